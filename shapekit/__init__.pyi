@@ -1,0 +1,12 @@
+from .api.describing import describe as describe
+from .api.loading import load as load
+from .errors import ShapekitError as ShapekitError
+from .errors import PluginWarning as PluginWarning
+from .hooks import hookimpl as hookimpl
+from .registry import plugins as plugins
+from .shape import Shape as Shape
+from .shape import CleanShape as CleanShape
+from .spectrum import Spectrum as Spectrum
+from . import geometry as geometry
+from . import io as io
+from . import maps as maps

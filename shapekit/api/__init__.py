@@ -1,0 +1,1 @@
+"""What `shapekit.load`, `shapekit.describe` and `shapekit.match` do."""

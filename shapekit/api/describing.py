@@ -1,0 +1,25 @@
+"""Run a descriptor, and check what it returns."""
+
+from typing import Any
+
+import numpy as np
+
+from ..errors import ShapekitError
+from ..options import name_of
+from ..registry import plugins
+from .loading import ShapeLike, load
+
+
+def describe(shape: ShapeLike, descriptor: Any = "hks", **options: Any) -> np.ndarray:
+    """(n, d) features for each vertex, from a descriptor's name or instance and its options."""
+    compute = plugins().create("descriptor", descriptor, **options)
+    shape = load(shape)
+    values, count = np.asarray(compute(shape.clean)), len(shape.clean.vertices)
+    if values.ndim == 1:
+        values = values[:, None]
+    blame = f"descriptor {name_of(compute)} returned"
+    if values.ndim != 2 or len(values) != count or not values.size:
+        raise ShapekitError(f"{blame} an array of shape {values.shape}; it must be ({count}, d)")
+    if values.dtype.kind not in "biuf" or not np.isfinite(values).all():
+        raise ShapekitError(f"{blame} values on {shape.name} that are not all finite numbers")
+    return shape.lift(values)

@@ -1,0 +1,95 @@
+"""The closest point on a mesh, found by walking, so that it never jumps to a limb nearby."""
+
+import numpy as np
+
+from .connectivity import Lists
+from .jit import kernel
+
+
+def closest_points(
+    points: np.ndarray, near: np.ndarray, vertices: np.ndarray, faces: np.ndarray, around: Lists
+) -> tuple[np.ndarray, np.ndarray]:
+    """The (p,) faces and (p, 3) corner weights of the surface's locally closest points.
+
+    Each search starts at its vertex in `near`. `around` is `faces_around(faces, n)`.
+    """
+    triangles, weights = np.empty(len(points), np.int64), np.empty((len(points), 3))
+    points, near = np.array(points, float, order="C"), np.array(near, np.int64)
+    _walk(points, near, vertices, faces, *around, triangles, weights)
+    return triangles, weights
+
+
+def interpolate(values: np.ndarray, corners: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """(n, ...) per-vertex values at the points that have (p, 3) corners and weights."""
+    return np.einsum("pc,pc...->p...", weights, values.take(corners, axis=0))
+
+
+def heaviest_corner(corners: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """The (p,) vertex with the most weight in each point."""
+    return corners[np.arange(len(corners)), weights.argmax(axis=1)]
+
+
+@kernel
+def _walk(
+    points: np.ndarray,
+    near: np.ndarray,
+    vertices: np.ndarray,
+    faces: np.ndarray,
+    starts: np.ndarray,
+    around: np.ndarray,
+    triangles: np.ndarray,
+    weights: np.ndarray,
+) -> None:
+    tried_for = np.full(len(faces), -1)
+    for i in range(len(points)):
+        point, best = _vector(points, i), np.inf
+        pivots = (near[i], near[i], near[i])
+        improved = True
+        while improved:
+            improved, searched = False, pivots
+            for vertex in searched:
+                for at in range(starts[vertex], starts[vertex + 1]):
+                    face = around[at]
+                    if tried_for[face] == i:
+                        continue
+                    tried_for[face] = i
+                    a, b, c = faces[face, 0], faces[face, 1], faces[face, 2]
+                    corners = _vector(vertices, a), _vector(vertices, b), _vector(vertices, c)
+                    gap, v, w = _on_triangle(point, *corners)
+                    if gap < best:
+                        best, improved, triangles[i], pivots = gap, True, face, (a, b, c)
+                        weights[i, 0], weights[i, 1], weights[i, 2] = max(1 - v - w, 0.0), v, w
+
+
+Vector = tuple[float, float, float]
+
+
+@kernel
+def _vector(rows: np.ndarray, i: int) -> Vector:
+    return rows[i, 0], rows[i, 1], rows[i, 2]
+
+
+@kernel
+def _on_triangle(point: Vector, a: Vector, b: Vector, c: Vector) -> Vector:
+    """The squared distance to triangle abc, and the closest point's weights on b and c."""
+    bb = bc = cc = pb = pc = pp = 0.0
+    for axis in range(3):
+        to_b, to_c, to_point = b[axis] - a[axis], c[axis] - a[axis], point[axis] - a[axis]
+        bb, bc, cc = bb + to_b * to_b, bc + to_b * to_c, cc + to_c * to_c
+        pb, pc, pp = pb + to_point * to_b, pc + to_point * to_c, pp + to_point * to_point
+    determinant = bb * cc - bc * bc
+    v, w = (cc * pb - bc * pc) / determinant, (bb * pc - bc * pb) / determinant
+    if v >= 0 and w >= 0 and v + w <= 1 and determinant > 1e-12 * bb * cc:
+        return pp - v * pb - w * pc, v, w
+    along = _clamped(pc - pb + bb - bc, bb - 2 * bc + cc)
+    best = (np.inf, 0.0, 0.0)
+    for v, w in ((_clamped(pb, bb), 0.0), (0.0, _clamped(pc, cc)), (1 - along, along)):
+        gap = pp - 2 * (v * pb + w * pc) + v * v * bb + 2 * v * w * bc + w * w * cc
+        if gap < best[0]:
+            best = (gap, v, w)
+    return best
+
+
+@kernel
+def _clamped(part: float, whole: float) -> float:
+    return 0.0 if part <= 0 else 1.0 if part >= whole else part / whole

@@ -1,0 +1,191 @@
+"""A smaller mesh with even triangles and the same topology, by collapsing edges.
+
+The cost is Garland and Heckbert's quadric error plus a pull towards even spacing. A collapse
+keeps one end of its edge, so every remaining vertex is an original one.
+"""
+
+import numpy as np
+
+from .connectivity import faces_around, half_edges, pair_half_edges
+from .jit import kernel
+from .measures import area_vectors, normalised, sum_at_vertices
+
+EVENNESS = 0.05  # the weight of distance along the surface, against distance from it
+
+
+def decimate(vertices: np.ndarray, faces: np.ndarray, count: int) -> tuple[np.ndarray, ...]:
+    """Keep about `count` vertices; more only where the topology leaves no choice.
+
+    Returns the kept vertices' indices, the faces among them, and for each original vertex
+    the kept one that it was merged into.
+    """
+    points = vertices - vertices.mean(axis=0)
+    quadrics, on_rim = _quadrics(points, faces)
+    kept = merged_into = np.arange(len(vertices))
+    faces, share = faces.copy(), 0.5
+    while len(kept) > count:
+        mesh = points, faces, *faces_around(faces, len(kept)), quadrics, on_rim
+        costs = _cheapest(*mesh)
+        order = np.argsort(costs)
+        excess = len(kept) - count
+        order = order[: int(min(share * len(kept), 4 * share * excess + count / 10))]
+        goals = _collapse(*mesh, order, costs[order[-1]] if share < 1 else np.inf, excess)
+        stays = goals == np.arange(len(kept))
+        if np.count_nonzero(~stays) < min(excess, len(kept) / 50):
+            if share == 1:
+                count = len(kept)  # stuck: this was the last pass
+            share = 1
+        numbers = (np.cumsum(stays) - 1)[goals]
+        faces, merged_into = numbers[faces[faces[:, 0] >= 0]], numbers[merged_into]
+        kept, points, quadrics, on_rim = kept[stays], points[stays], quadrics[stays], on_rim[stays]
+    return kept, faces, merged_into
+
+
+def _quadrics(points: np.ndarray, faces: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each vertex's (10,) upper triangle of a 4 x 4 quadric, and whether it is on a boundary."""
+    rows, columns = np.triu_indices(4)
+
+    def of_planes(normals: np.ndarray, through: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        planes = np.vstack([normals.T, -np.einsum("ij,ij->i", normals, through)])
+        return ((planes * weights)[rows] * planes[columns]).T
+
+    vectors = area_vectors(points, faces)
+    normals, areas = normalised(vectors), np.linalg.norm(vectors, axis=1)
+    quadrics = sum_at_vertices(of_planes(normals, points[faces[:, 0]], areas), faces, len(points))
+    pull = EVENNESS * sum_at_vertices(areas, faces, len(points))[:, None]
+    quadrics[:, [0, 4, 7]] += pull
+    quadrics[:, [3, 6, 8]] -= pull * points
+    quadrics[:, [9]] += pull * np.sum(points**2, axis=1, keepdims=True)
+
+    lone = pair_half_edges(faces)[0]
+    tails, heads = (ends[lone] for ends in half_edges(faces))
+    edges = points[heads] - points[tails]
+    walls = of_planes(normalised(np.cross(edges, normals[lone // 3])), points[tails], areas[lone // 3])
+    on_rim = np.zeros(len(points), bool)
+    for ends in (tails, heads):
+        np.add.at(quadrics, ends, 4 * walls)
+        on_rim[ends] = True
+    return np.ascontiguousarray(quadrics), on_rim
+
+
+@kernel
+def _cost(points: np.ndarray, q: np.ndarray, vertex: int, goal: int) -> float:
+    x, y, z, total = points[goal, 0], points[goal, 1], points[goal, 2], 0.0
+    for i in (vertex, goal):
+        total += x * (q[i, 0] * x + 2 * (q[i, 1] * y + q[i, 2] * z + q[i, 3])) + q[i, 9]
+        total += y * (q[i, 4] * y + 2 * (q[i, 5] * z + q[i, 6])) + z * (q[i, 7] * z + 2 * q[i, 8])
+    return total
+
+
+@kernel
+def _cheapest(
+    points: np.ndarray,
+    faces: np.ndarray,
+    starts: np.ndarray,
+    around: np.ndarray,
+    quadrics: np.ndarray,
+    on_rim: np.ndarray,
+) -> np.ndarray:
+    """The least that it costs to remove each vertex."""
+    costs = np.full(len(points), np.inf)
+    for face in range(len(faces)):
+        for corner in range(3):
+            vertex, goal = faces[face, corner], faces[face, (corner + 1) % 3]
+            if on_rim[goal] or not on_rim[vertex]:
+                costs[vertex] = min(costs[vertex], _cost(points, quadrics, vertex, goal))
+    return costs
+
+
+@kernel
+def _collapse(
+    points: np.ndarray,
+    faces: np.ndarray,
+    starts: np.ndarray,
+    around: np.ndarray,
+    quadrics: np.ndarray,
+    on_rim: np.ndarray,
+    order: np.ndarray,
+    highest_cost: float,
+    most: int,
+) -> np.ndarray:
+    """Merge vertices, in `order`, into neighbours. Edits `faces` and `quadrics` in place."""
+    goals = np.arange(len(points))
+    stale = np.zeros(len(points), np.bool_)  # its list of faces is out of date
+    marks = np.zeros(len(points), np.int64)
+    for vertex in order:
+        if stale[vertex] or most == 0:
+            continue
+        best, lowest = vertex, highest_cost
+        for at in range(starts[vertex], starts[vertex + 1]):
+            face = around[at]
+            if faces[face, 0] < 0:
+                continue
+            goal = faces[face, 1 if faces[face, 0] == vertex else 2 if faces[face, 1] == vertex else 0]
+            if stale[goal]:
+                continue
+            cost = _cost(points, quadrics, vertex, goal)
+            if cost <= lowest and _is_safe(points, faces, starts, around, on_rim, marks, vertex, goal):
+                best, lowest = goal, cost
+        if best == vertex:
+            continue
+        for at in range(starts[vertex], starts[vertex + 1]):
+            face = around[at]
+            dies = faces[face, 0] == best or faces[face, 1] == best or faces[face, 2] == best
+            for corner in range(3):
+                if dies or faces[face, corner] == vertex:
+                    faces[face, corner] = -1 if dies else best
+        for entry in range(10):
+            quadrics[best, entry] += quadrics[vertex, entry]
+        goals[vertex], stale[best], most = best, True, most - 1
+    return goals
+
+
+@kernel
+def _is_safe(
+    points: np.ndarray,
+    faces: np.ndarray,
+    starts: np.ndarray,
+    around: np.ndarray,
+    on_rim: np.ndarray,
+    marks: np.ndarray,
+    vertex: int,
+    goal: int,
+) -> bool:
+    """Whether the collapse keeps the topology and the boundary, and spoils no triangle."""
+    mark = vertex * len(points) + goal + 1
+    shared = others = common = 0
+    for at in range(starts[vertex], starts[vertex + 1]):
+        a, b, c = faces[around[at], 0], faces[around[at], 1], faces[around[at], 2]
+        if a < 0:
+            continue
+        b, c = (b, c) if a == vertex else (c, a) if b == vertex else (a, b)
+        marks[b] = marks[c] = mark
+        if goal == b or goal == c:
+            shared += 1
+            continue
+        others += 1
+        old, new = _shaped_normal(points, vertex, b, c), _shaped_normal(points, goal, b, c)
+        before = old[0] * old[0] + old[1] * old[1] + old[2] * old[2]
+        after = new[0] * new[0] + new[1] * new[1] + new[2] * new[2]
+        turned = old[0] * new[0] + old[1] * new[1] + old[2] * new[2] < 0.2 * np.sqrt(before * after)
+        if (turned and before > 1e-4) or after < min(before, 0.04):
+            return False
+    marks[goal] = 0
+    for at in range(starts[goal], starts[goal + 1]):
+        others += faces[around[at], 0] >= 0
+        for corner in range(3):
+            neighbour = faces[around[at], corner]
+            if neighbour >= 0 and marks[neighbour] == mark:
+                common, marks[neighbour] = common + 1, 0
+    if shared != (1 if on_rim[vertex] else 2):
+        return False
+    return common == shared and others - shared >= 2 * shared - 1
+
+
+@kernel
+def _shaped_normal(points: np.ndarray, a: int, b: int, c: int) -> tuple[float, float, float]:
+    """A triangle's normal, of length 1 if it is equilateral and 0 if it is flat."""
+    x, y, z = points[b, 0] - points[a, 0], points[b, 1] - points[a, 1], points[b, 2] - points[a, 2]
+    u, v, w = points[c, 0] - points[a, 0], points[c, 1] - points[a, 1], points[c, 2] - points[a, 2]
+    scale = np.sqrt(3.0) / (x * (x - u) + y * (y - v) + z * (z - w) + u * u + v * v + w * w + 1e-300)
+    return scale * (y * w - z * v), scale * (z * u - x * w), scale * (x * v - y * u)

@@ -1,0 +1,42 @@
+"""The hooks that plugins implement. docs/plugins.md has an example of each.
+
+A component is a frozen dataclass with a class attribute `name`. Its fields are its options and
+its docstring is its help. Heavy imports wait inside `__call__`.
+"""
+
+from collections.abc import Callable
+
+import pluggy
+
+hookspec = pluggy.HookspecMarker("shapekit")
+hookimpl = pluggy.HookimplMarker("shapekit")
+
+
+@hookspec
+def shapekit_descriptors() -> list[type]:
+    """Components called with a clean `Shape`, returning an (n, d) array."""
+    raise NotImplementedError
+
+
+@hookspec
+def shapekit_matchers() -> list[type]:
+    """Components called with a `Pair`, returning a `ProxyMap` or (n,) target vertices."""
+    raise NotImplementedError
+
+
+@hookspec
+def shapekit_proposals() -> list[type]:
+    """Components called with a `Pair`, returning rough `ProxyMap`s for `auto` to choose among."""
+    raise NotImplementedError
+
+
+@hookspec
+def shapekit_formats() -> list[type]:
+    """Components with `suffixes`, called with a `Path`, returning a `Shape`."""
+    raise NotImplementedError
+
+
+@hookspec
+def shapekit_commands() -> list[Callable[..., None]]:
+    """Functions that Typer turns into commands."""
+    raise NotImplementedError

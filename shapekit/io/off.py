@@ -1,0 +1,28 @@
+"""The Object File Format, with its colour, normal and texture variants."""
+
+import re
+from pathlib import Path
+
+import numpy as np
+
+from ..appearance import Appearance, Polygons, as_bytes
+from ..errors import ShapekitError
+from ..shape import Shape
+from .text import Rows, read_ascii
+
+
+def read_off(path: Path) -> Shape:
+    text = re.sub(rb"#[^\r\n]*", b"", read_ascii(path))
+    header = re.match(rb"\s*(?:(?:ST)?(C?)(N?)(C?)OFF)?\s*(\d+)\s+(\d+)[^\r\n]*", text, re.I)
+    if not header:
+        raise ShapekitError("it does not start with OFF and two counts; export it as text OFF")
+    vertex_count, face_count = int(header[4]), int(header[5])
+    rows = Rows.parse(text[header.end() :])
+    vertices = rows.section(0, vertex_count, "vertices")
+    faces = rows.section(vertex_count, face_count, "faces")
+    sizes = faces.take(0, 1, "faces")
+    polygons = Polygons(sizes, faces.take(1, sizes, "faces"))
+    colors, color_column = None, 6 if header[2] else 3
+    if (header[1] or header[3]) and np.all(vertices.sizes >= color_column + 3):
+        colors = as_bytes(vertices.columns(color_column, 3, "vertices"))
+    return Shape(vertices.columns(0, 3, "vertices"), polygons, Appearance(colors), path)

@@ -1,0 +1,149 @@
+"""The Stanford polygon format: text or binary, with polygons or triangle strips."""
+
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from ..appearance import Appearance, Material, Polygons, as_bytes
+from ..errors import ShapekitError
+from ..shape import Shape
+from .obj import sibling
+from .text import Rows, cut_short, read_ascii
+
+_TYPES = {"char": "i1", "uchar": "u1", "short": "i2", "ushort": "u2", "int": "i4", "uint": "u4"}
+_TYPES |= {"float": "f4", "double": "f8"}
+
+Columns = dict[str, np.ndarray]  # a list property's sizes are under its name and " sizes"
+
+
+@dataclass
+class _Element:
+    name: str
+    count: int
+    properties: list[tuple[str, np.dtype, np.dtype | None]] = field(default_factory=list)
+
+
+def read_ply(path: Path) -> Shape:
+    data = read_ascii(path)
+    end = re.search(rb"(?m)(?<=[\r\n])end_header[ \t]*(\r\n?|\n)", data)
+    if not end or data[:3].lower() != b"ply":
+        raise ShapekitError("its PLY header is missing or cut short; save or copy it again")
+    header, body = data[: end.start()], data[end.end() :]
+    read = _read_binary if re.search(rb"format\s+binary", header) else _read_text
+    tables = read(_parse_header(header), body)
+
+    vertex, face = tables.get("vertex", {}), tables.get("face") or tables.get("tristrips", {})
+    points = _stack(vertex, "x y z")
+    if points is None:
+        raise ShapekitError("it has no vertices with x, y and z; export it again")
+    polygons = Polygons.regular(np.empty((0, 3), int))
+    for key in face.keys() & {"vertex_indices", "vertex_index"}:
+        polygons = Polygons(face.get(f"{key} sizes", np.ones(len(face[key]))), face[key])
+    if face is tables.get("tristrips"):
+        polygons = polygons.unstripped()
+    return Shape(points, polygons, _appearance(polygons, vertex, face, header, path), path)
+
+
+def _parse_header(header: bytes) -> list[_Element]:
+    order = ">" if re.search(rb"format\s+binary_big", header) else "<"
+
+    def dtype(name: str) -> np.dtype:
+        if name not in _TYPES and not re.fullmatch(r"u?int(8|16|32|64)|float(32|64)", name):
+            raise ShapekitError(f"its header has the unknown type {name!r}; export it again")
+        return np.dtype(_TYPES.get(name, name)).newbyteorder(order)
+
+    elements: list[_Element] = []
+    for line in header.splitlines():
+        match line.decode("ascii", "replace").lower().split():
+            case "element", name, count if count.isdigit():
+                elements.append(_Element(name, int(count)))
+            case "property", "list", size, item, name if elements and dtype(size).kind != "f":
+                elements[-1].properties.append((name, dtype(item), dtype(size)))
+            case "property", item, name if elements:
+                elements[-1].properties.append((name, dtype(item), None))
+            case "element" | "property", *words:
+                raise ShapekitError(f"its header is damaged at {' '.join(words)!r}; export it again")
+    return [element for element in elements if element.count and element.properties]
+
+
+def _read_text(elements: list[_Element], body: bytes) -> dict[str, Columns]:
+    all_rows, first = Rows.parse(body), 0
+    tables: dict[str, Columns] = {}
+    for element in elements:
+        what = f"{element.name} entries"
+        rows, first = all_rows.section(first, element.count, what), first + element.count
+        columns, skip = tables.setdefault(element.name, {}), np.zeros(element.count, int)
+        for name, _, size_type in element.properties:
+            sizes = np.ones(element.count)
+            if size_type:
+                sizes = columns[f"{name} sizes"] = rows.take(skip, 1, what)
+                skip += 1
+            columns[name] = rows.take(skip, sizes, what)
+            skip += sizes.astype(int)
+    return tables
+
+
+def _read_binary(elements: list[_Element], body: bytes) -> dict[str, Columns]:
+    tables, offset = {}, 0
+    for element in elements:
+        # Rows whose lists are as long as the first one's are read together: usually all of them.
+        batches, left, window = [], element.count, element.count
+        while left:
+            layout = _row_layout(element, body, offset)
+            count = min(left, window, (len(body) - offset) // layout.itemsize)
+            rows = np.frombuffer(body, layout, count, offset)
+            for name, _, size_type in element.properties:
+                if size_type:
+                    sizes = rows[f"{name} sizes"]
+                    rows = rows[: (sizes != sizes[0]).argmax() or None]
+            batches.append(rows)
+            left, offset, window = left - len(rows), offset + rows.nbytes, 4 * len(rows)
+        tables[element.name] = {
+            name: np.concatenate([rows[name].ravel() for rows in batches])
+            for name in layout.names or ()
+        }
+    return tables
+
+
+def _row_layout(element: _Element, body: bytes, offset: int) -> np.dtype:
+    fields = {}
+    for name, item_type, size_type in element.properties:
+        size = 1
+        if name in fields:
+            raise ShapekitError(f"its header names the property {name!r} twice; export it again")
+        if size_type:
+            order = "big" if size_type.str[0] == ">" else "little"
+            size = int.from_bytes(body[offset : offset + size_type.itemsize], order)  # type: ignore[arg-type]
+            fields[f"{name} sizes"], offset = (size_type, 1), offset + size_type.itemsize
+        fields[name], offset = (item_type, size), offset + size * item_type.itemsize
+        if offset > len(body):
+            raise cut_short(element.count, f"{element.name} entries")
+    return np.dtype([(name, kind, (size,)) for name, (kind, size) in fields.items()])
+
+
+def _stack(columns: Columns, *choices: str) -> np.ndarray | None:
+    for names in map(str.split, choices):
+        if all(name in columns and f"{name} sizes" not in columns for name in names):
+            return np.column_stack([columns[name] for name in names])
+    return None
+
+
+def _appearance(
+    polygons: Polygons, vertex: Columns, face: Columns, header: bytes, path: Path
+) -> Appearance:
+    colors = _stack(vertex, "red green blue", "diffuse_red diffuse_green diffuse_blue", "r g b")
+    uvs = _stack(vertex, "s t", "u v", "texture_u texture_v")
+    if np.array_equal(face.get("texcoord sizes", 0), 2 * polygons.sizes):
+        uvs = face["texcoord"].reshape(-1, 2).astype(float)
+    elif uvs is not None:
+        uvs = uvs.take(polygons.corners.astype(int), axis=0, mode="clip").astype(float)
+    images = [sibling(path, name) for name in re.findall(rb"(?i)comment TextureFile(.*)", header)]
+    numbers = face.get("texnumber", np.zeros(len(polygons.sizes)))
+    return Appearance(
+        None if colors is None else as_bytes(colors),
+        uvs,
+        tuple(Material(image.stem, texture=image) for image in images),
+        numbers.astype(int) if images else None,
+    )

@@ -1,0 +1,48 @@
+"""VTK's formats through PyVista, and PyVista's own objects."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..appearance import Appearance, Polygons, as_bytes
+from ..errors import blaming_the_file
+from ..shape import Shape
+
+
+def read_vtk(path: Path) -> Shape:
+    import pyvista
+
+    # VTK only logs what it cannot read, and returns the rest.
+    with blaming_the_file("VTK"), pyvista.VtkErrorCatcher(send_to_logging=False) as log:
+        with pyvista.vtk_verbosity("off"):
+            mesh = pyvista.read(path)
+        if log.events:
+            raise ValueError(log.events[0].alert)
+        return from_pyvista(mesh, path)
+
+
+def from_pyvista(mesh: Any, path: Path | None = None) -> Shape:
+    """Any PyVista dataset. A volume gives its outer faces, among all of its points."""
+    surface, point_ids = mesh, np.arange(mesh.n_points)
+    if not hasattr(mesh, "strips"):
+        surface = mesh.extract_surface(pass_pointid=True)
+        point_ids = surface["vtkOriginalPointIds"]
+    parts = _cells(surface.GetPolys()), _cells(surface.GetStrips()).unstripped()
+    sizes, corners = (np.concatenate(column) for column in zip(*parts, strict=True))
+    corners = point_ids[corners]
+    arrays = [mesh.point_data[name] for name in mesh.point_data]
+    colors = [a for a in arrays if a.dtype == np.uint8 and a.shape[1:] in ((3,), (4,))]
+    uvs = mesh.active_texture_coordinates
+    appearance = Appearance(
+        as_bytes(np.asarray(colors[0])) if colors else None,
+        None if uvs is None else np.asarray(uvs, float)[corners, :2],
+    )
+    return Shape(mesh.points, Polygons(sizes, corners), appearance, path)
+
+
+def _cells(cells: Any) -> Polygons:
+    from vtkmodules.util.numpy_support import vtk_to_numpy
+
+    offsets, corners = cells.GetOffsetsArray(), cells.GetConnectivityArray()
+    return Polygons(np.diff(vtk_to_numpy(offsets)), vtk_to_numpy(corners))

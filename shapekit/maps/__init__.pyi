@@ -1,0 +1,2 @@
+from .proxy import Proxy as Proxy
+from .proxy import prepare as prepare

@@ -1,0 +1,261 @@
+"""A mesh as its file holds it, with operators computed on demand."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from . import geometry
+from .appearance import Appearance, Polygons
+from .cache import cached, content_hash, frozen, on_disk
+from .errors import ShapekitError
+from .spectrum import Spectrum
+
+if TYPE_CHECKING:
+    import scipy.sparse
+
+MAX_EIGENFUNCTIONS = 2000
+
+
+@dataclass(frozen=True, eq=False, init=False, repr=False)
+class Shape:
+    """An immutable mesh whose vertex i is its file's vertex i.
+
+    Everything is computed on `clean`, a repaired copy, and returned for each vertex here.
+    """
+
+    vertices: np.ndarray  # (n, 3)
+    faces: np.ndarray  # (m, 3): the polygons, as fans of triangles
+    polygons: Polygons
+    appearance: Appearance
+    path: Path | None
+
+    def __init__(
+        self,
+        vertices: ArrayLike,
+        faces: ArrayLike | Polygons,
+        appearance: Appearance | None = None,
+        path: Path | None = None,
+    ) -> None:
+        points = _checked_vertices(vertices)
+        polygons = _checked_polygons(faces, len(points))
+        vars(self).update(
+            vertices=frozen(points),
+            faces=frozen(polygons.corners[polygons.fans()]),
+            polygons=polygons,
+            appearance=appearance or Appearance(),
+            path=path,
+            _spectra={},
+        )
+
+    def __repr__(self) -> str:
+        return f"<Shape {self.name}: {len(self.vertices)} vertices, {len(self.faces)} triangles>"
+
+    @property
+    def name(self) -> str:
+        return str(self.path or "(unnamed)")
+
+    @cached
+    def hash(self) -> str:
+        """Identifies the vertices and faces, wherever they came from."""
+        return content_hash(self.vertices, self.faces)
+
+    @cached
+    def repair(self) -> geometry.Repair:
+        """How `clean` relates to this mesh."""
+        if not len(self.faces):
+            raise ShapekitError(f"{self.name}: has no faces; mesh the point cloud first")
+        repair = geometry.repair_mesh(self.vertices, self.faces)
+        if not len(repair.faces):
+            raise ShapekitError(f"{self.name}: its faces have no area; export the mesh again")
+        return repair
+
+    @property
+    def clean(self) -> CleanShape:
+        """In the same pose and units, with seams welded and specks dropped, facing outward."""
+        return self._clean
+
+    @cached
+    def _clean(self) -> CleanShape:
+        return CleanShape(self.repair.vertices, self.repair.faces, path=self.path)
+
+    def lift(self, values: np.ndarray) -> np.ndarray:
+        """Values on `clean`, for each vertex here. A dropped vertex takes its nearest one's."""
+        return values[self.repair.clean_vertex]
+
+    @cached
+    def area(self) -> float:
+        return float(geometry.face_areas(self.clean.vertices, self.clean.faces).sum())
+
+    @cached
+    def normals(self) -> np.ndarray:
+        """(n, 3) outward unit normals."""
+        return self.lift(self.clean.normals)
+
+    @cached
+    def curvatures(self) -> geometry.Curvatures:
+        return geometry.Curvatures(*(frozen(self.lift(each)) for each in self.clean.curvatures))
+
+    @cached
+    def vertex_areas(self) -> np.ndarray:
+        """(n,) areas. Welded vertices share theirs, and a dropped one has none."""
+        return self._shares @ self.clean.vertex_areas
+
+    @cached
+    def mass(self) -> scipy.sparse.csr_array:
+        """The (n, n) diagonal matrix of `vertex_areas`."""
+        import scipy.sparse
+
+        return scipy.sparse.diags_array(self.vertex_areas, format="csr")
+
+    @cached
+    def laplacian(self) -> scipy.sparse.csr_array:
+        """The (n, n) positive semi-definite stiffness matrix L, with `L x = value * mass x`."""
+        return (self._shares @ self.clean.laplacian @ self._shares.T).tocsr()
+
+    @cached
+    def _shares(self) -> scipy.sparse.csr_array:
+        import scipy.sparse
+
+        kept = np.flatnonzero(self.repair.kept)
+        welded = self.repair.clean_vertex[kept]
+        size = len(self.vertices), len(self.clean.vertices)
+        return scipy.sparse.csr_array((1 / np.bincount(welded)[welded], (kept, welded)), size)
+
+    def spectrum(self, count: int = 128) -> Spectrum:
+        """The `count` lowest eigenpairs of the Laplace-Beltrami operator, in the shape's units."""
+        most = min(len(self.clean.vertices), MAX_EIGENFUNCTIONS)
+        if not isinstance(count, int | np.integer) or not 1 <= count <= most:
+            raise ShapekitError(f"{self.name}: ask for 1 to {most} eigenfunctions, not {count}")
+        spectra = vars(self)["_spectra"]
+        if count not in spectra:
+            values, vectors = self.clean._eigenpairs(count)
+            vectors = frozen(self.lift(vectors).astype(float))
+            spectra[count] = Spectrum(frozen(values), vectors, self.vertex_areas)
+        return spectra[count]
+
+    def geodesic_distances(self, sources: ArrayLike) -> np.ndarray:
+        """(n,) distances along the surface from one vertex, or (s, n) from each of several."""
+        clean, sources = self.clean, self.checked_indices(sources, "source")
+        starts = self.repair.clean_vertex[sources.ravel()]
+        found = geometry.geodesic_distances(clean.vertices, clean.faces, clean.faces_around, starts)
+        return self.lift(found.T).T.reshape(*sources.shape, len(self.vertices))
+
+    def farthest_points(self, count: int) -> np.ndarray:
+        """`count` evenly spread vertices, extremities first."""
+        clean = self.clean
+        if not 1 <= count <= len(clean.vertices):
+            raise ShapekitError(f"{self.name}: ask for 1 to {len(clean.vertices)} points")
+        chosen = geometry.farthest_points(clean.vertices, clean.faces, clean.faces_around, count)
+        return self.repair.original_vertex[chosen]
+
+    def checked_indices(self, indices: ArrayLike, role: str) -> np.ndarray:
+        """`indices` as integers, or an error that calls them `role` if one is no vertex here."""
+        given, count = np.asarray(indices), len(self.vertices)
+        if given.dtype.kind not in "iuf":
+            raise ShapekitError(f"a {role} must be a vertex number, not {given.ravel()[:1]}")
+        wrong = given[~((given >= 0) & (given < count) & (given == np.round(given)))]
+        if wrong.size:
+            raise ShapekitError(
+                f"{role} {wrong[0]:.10g} is not a vertex of {self.name}; "
+                f"its vertices are numbered 0 to {count - 1}"
+            )
+        return given.astype(np.int64)
+
+
+class CleanShape(Shape):
+    """A mesh that needs no repair: the one that operators and descriptors really run on."""
+
+    @property
+    def clean(self) -> CleanShape:
+        return self
+
+    @cached
+    def repair(self) -> geometry.Repair:
+        vertices, faces = np.arange(len(self.vertices)), np.arange(len(self.faces))
+        kept, flipped = np.ones(len(vertices), bool), np.zeros(len(faces), bool)
+        return geometry.Repair(self.vertices, self.faces, vertices, kept, vertices, faces, flipped)
+
+    def lift(self, values: np.ndarray) -> np.ndarray:
+        return values
+
+    @cached
+    def faces_around(self) -> geometry.Lists:
+        return geometry.faces_around(self.faces, len(self.vertices))
+
+    @cached
+    def neighbours(self) -> geometry.Lists:
+        return geometry.neighbours(self.faces, len(self.vertices))
+
+    @cached
+    def normals(self) -> np.ndarray:
+        return geometry.vertex_normals(self.vertices, self.faces)
+
+    @cached
+    def curvatures(self) -> geometry.Curvatures:
+        return geometry.principal_curvatures(self.vertices, self.faces)
+
+    @cached
+    def _operator(self) -> tuple[scipy.sparse.csr_array, np.ndarray]:
+        return geometry.laplace_beltrami(self.vertices, self.faces)
+
+    @cached
+    def laplacian(self) -> scipy.sparse.csr_array:
+        return self._operator[0]
+
+    @cached
+    def vertex_areas(self) -> np.ndarray:
+        return self._operator[1]
+
+    def _eigenpairs(self, count: int) -> tuple[np.ndarray, np.ndarray]:
+        def solve() -> tuple[np.ndarray, ...]:
+            areas = self.vertex_areas
+            return *geometry.solve_spectrum(self.laplacian, areas, count), areas
+
+        values, vectors, areas = on_disk(f"spectrum{count}-{self.hash}", solve)
+        vars(self).setdefault("vertex_areas", frozen(areas))  # spares building the operator
+        return values, vectors
+
+
+def _numbers(values: Any, what: str) -> np.ndarray:
+    try:
+        array = np.asarray(values)
+    except ValueError:
+        array = np.array(None)
+    if array.dtype.kind not in "iuf":
+        raise ShapekitError(f"the {what} must be an array of numbers, with rows of one length")
+    return array
+
+
+def _checked_vertices(vertices: ArrayLike) -> np.ndarray:
+    points = np.array(_numbers(vertices, "vertices"), float, order="C")
+    if not points.size:
+        raise ShapekitError("there are no vertices; export the mesh again")
+    if points.ndim != 2 or points.shape[1] != 3:
+        raise ShapekitError(f"the vertices must be an (n, 3) array, not {points.shape}")
+    if not np.isfinite(points).all():
+        first = np.isfinite(points).all(axis=1).argmin()
+        raise ShapekitError(f"vertex {first} has a NaN or infinite coordinate; mend or remove it")
+    return points
+
+
+def _checked_polygons(faces: ArrayLike | Polygons, count: int) -> Polygons:
+    if not isinstance(faces, Polygons):
+        rows = _numbers(faces, "faces")
+        if rows.size and (rows.ndim != 2 or rows.shape[1] < 3):
+            raise ShapekitError(f"the faces must be an (m, 3) array, not {rows.shape}")
+        faces = Polygons.regular(rows if rows.size else rows.reshape(0, 3))
+    corners = faces.corners
+    valid = (corners >= 0) & (corners < count)
+    if corners.dtype.kind == "f":
+        valid &= corners == np.round(corners)
+    if not valid.all():
+        raise ShapekitError(
+            f"a face uses vertex {corners[valid.argmin()]:.10g}, but counting from 0 the last is "
+            f"{count - 1}; export the mesh again"
+        )
+    return Polygons(frozen(faces.sizes.astype(np.int64)), frozen(corners.astype(np.int64)))
