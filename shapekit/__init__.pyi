@@ -10,3 +10,6 @@ from .spectrum import Spectrum as Spectrum
 from . import geometry as geometry
 from . import io as io
 from . import maps as maps
+from .api.matching import match as match
+from .api.stored import load_map as load_map
+from .maps.correspondence import Correspondence as Correspondence

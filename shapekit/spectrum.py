@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+EIGENFUNCTIONS = 100  # the default of descriptors and matchers alike, so that they share one solve
+
 
 @dataclass(frozen=True, eq=False)
 class Spectrum:

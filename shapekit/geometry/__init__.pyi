@@ -29,3 +29,6 @@ from .spectrum import solve_spectrum as solve_spectrum
 from .subdivision import subdivide as subdivide
 from .search import nearest as nearest
 from .search import nearest_by_walking as nearest_by_walking
+from .arap import RigidFit as RigidFit
+from .rotations import closest_rotation as closest_rotation
+from .connectivity import edge_graph as edge_graph

@@ -4,6 +4,7 @@ import numpy as np
 
 from .connectivity import Lists
 from .jit import kernel
+from .vectors import Vector, dot, minus, vector
 
 
 def closest_points(
@@ -42,7 +43,7 @@ def _walk(
 ) -> None:
     tried_for = np.full(len(faces), -1)
     for i in range(len(points)):
-        point, best = _vector(points, i), np.inf
+        point, best = vector(points, i), np.inf
         pivots = (near[i], near[i], near[i])
         improved = True
         while improved:
@@ -54,29 +55,19 @@ def _walk(
                         continue
                     tried_for[face] = i
                     a, b, c = faces[face, 0], faces[face, 1], faces[face, 2]
-                    corners = _vector(vertices, a), _vector(vertices, b), _vector(vertices, c)
+                    corners = vector(vertices, a), vector(vertices, b), vector(vertices, c)
                     gap, v, w = _on_triangle(point, *corners)
                     if gap < best:
                         best, improved, triangles[i], pivots = gap, True, face, (a, b, c)
                         weights[i, 0], weights[i, 1], weights[i, 2] = max(1 - v - w, 0.0), v, w
 
 
-Vector = tuple[float, float, float]
-
-
-@kernel
-def _vector(rows: np.ndarray, i: int) -> Vector:
-    return rows[i, 0], rows[i, 1], rows[i, 2]
-
-
 @kernel
 def _on_triangle(point: Vector, a: Vector, b: Vector, c: Vector) -> Vector:
     """The squared distance to triangle abc, and the closest point's weights on b and c."""
-    bb = bc = cc = pb = pc = pp = 0.0
-    for axis in range(3):
-        to_b, to_c, to_point = b[axis] - a[axis], c[axis] - a[axis], point[axis] - a[axis]
-        bb, bc, cc = bb + to_b * to_b, bc + to_b * to_c, cc + to_c * to_c
-        pb, pc, pp = pb + to_point * to_b, pc + to_point * to_c, pp + to_point * to_point
+    to_b, to_c, to_point = minus(b, a), minus(c, a), minus(point, a)
+    bb, bc, cc = dot(to_b, to_b), dot(to_b, to_c), dot(to_c, to_c)
+    pb, pc, pp = dot(to_point, to_b), dot(to_point, to_c), dot(to_point, to_point)
     determinant = bb * cc - bc * bc
     v, w = (cc * pb - bc * pc) / determinant, (bb * pc - bc * pb) / determinant
     if v >= 0 and w >= 0 and v + w <= 1 and determinant > 1e-12 * bb * cc:

@@ -38,6 +38,14 @@ def neighbours(faces: np.ndarray, count: int) -> Lists:
     return _lists(edges + edges.T)
 
 
+def edge_graph(vertices: np.ndarray, faces: np.ndarray) -> scipy.sparse.csr_array:
+    """The (n, n) symmetric matrix of edge lengths."""
+    starts, heads = neighbours(faces, len(vertices))
+    lengths = np.linalg.norm(np.repeat(vertices, np.diff(starts), axis=0) - vertices[heads], axis=1)
+    indices = heads.astype(np.int32), starts.astype(np.int32)
+    return scipy.sparse.csr_array((lengths, *indices), shape=(len(vertices),) * 2)
+
+
 def pieces(faces: np.ndarray, count: int) -> np.ndarray:
     """(count,) labels of the connected pieces, from 0. An unused vertex is its own piece."""
     edges = graph(faces[:, :2].ravel(), faces[:, 1:].ravel(), (count, count))

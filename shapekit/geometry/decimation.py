@@ -5,22 +5,25 @@ keeps one end of its edge, so every remaining vertex is an original one.
 """
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from .connectivity import faces_around, half_edges, pair_half_edges
 from .jit import kernel
 from .measures import area_vectors, normalised, sum_at_vertices
+from .vectors import Vector, cross, dot, minus, vector
 
 EVENNESS = 0.05  # the weight of distance along the surface, against distance from it
 
 
-def decimate(vertices: np.ndarray, faces: np.ndarray, count: int) -> tuple[np.ndarray, ...]:
-    """Keep about `count` vertices; more only where the topology leaves no choice.
+def decimate(vertices: np.ndarray, faces: np.ndarray, count: int, keep: ArrayLike = ()) -> tuple[np.ndarray, ...]:
+    """Keep about `count` vertices, those in `keep` among them; more only where the topology leaves no choice.
 
     Returns the kept vertices' indices, the faces among them, and for each original vertex
     the kept one that it was merged into.
     """
     points = vertices - vertices.mean(axis=0)
     quadrics, on_rim = _quadrics(points, faces)
+    quadrics[np.asarray(keep, int)] *= 1e6
     kept = merged_into = np.arange(len(vertices))
     faces, share = faces.copy(), 0.5
     while len(kept) > count:
@@ -164,10 +167,10 @@ def _is_safe(
             shared += 1
             continue
         others += 1
-        old, new = _shaped_normal(points, vertex, b, c), _shaped_normal(points, goal, b, c)
-        before = old[0] * old[0] + old[1] * old[1] + old[2] * old[2]
-        after = new[0] * new[0] + new[1] * new[1] + new[2] * new[2]
-        turned = old[0] * new[0] + old[1] * new[1] + old[2] * new[2] < 0.2 * np.sqrt(before * after)
+        old = _shaped_normal(vector(points, vertex), vector(points, b), vector(points, c))
+        new = _shaped_normal(vector(points, goal), vector(points, b), vector(points, c))
+        before, after = dot(old, old), dot(new, new)
+        turned = dot(old, new) < 0.2 * np.sqrt(before * after)
         if (turned and before > 1e-4) or after < min(before, 0.04):
             return False
     marks[goal] = 0
@@ -183,9 +186,9 @@ def _is_safe(
 
 
 @kernel
-def _shaped_normal(points: np.ndarray, a: int, b: int, c: int) -> tuple[float, float, float]:
+def _shaped_normal(a: Vector, b: Vector, c: Vector) -> Vector:
     """A triangle's normal, of length 1 if it is equilateral and 0 if it is flat."""
-    x, y, z = points[b, 0] - points[a, 0], points[b, 1] - points[a, 1], points[b, 2] - points[a, 2]
-    u, v, w = points[c, 0] - points[a, 0], points[c, 1] - points[a, 1], points[c, 2] - points[a, 2]
-    scale = np.sqrt(3.0) / (x * (x - u) + y * (y - v) + z * (z - w) + u * u + v * v + w * w + 1e-300)
-    return scale * (y * w - z * v), scale * (z * u - x * w), scale * (x * v - y * u)
+    u, v = minus(b, a), minus(c, a)
+    x, y, z = cross(u, v)
+    scale = np.sqrt(3.0) / (dot(u, u) - dot(u, v) + dot(v, v) + 1e-300)
+    return scale * x, scale * y, scale * z

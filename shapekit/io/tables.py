@@ -18,6 +18,11 @@ class Table(NamedTuple):
     header: list[str]  # those columns' titles in lower case, or empty
     names: list[str]  # the first column of text, or empty
 
+    def columns(self, *titles: str) -> np.ndarray:
+        """The columns whose headings start with these titles, or else all, as they stand."""
+        found = [[i for i, head in enumerate(self.header) if head.startswith(t)] for t in titles]
+        return self.values[:, np.ravel(found)] if all(len(f) == 1 for f in found) else self.values
+
 
 def read_table(path: PathLike) -> Table:
     """Numbers in columns, parted by commas, semicolons, tabs, bars or spaces.

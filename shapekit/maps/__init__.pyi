@@ -1,2 +1,16 @@
+from .functional import from_functional as from_functional
+from .functional import from_indices as from_indices
+from .functional import to_functional as to_functional
+from .functional import zoomout as zoomout
+from .pair import Pair as Pair
+from .pair import ProxyMap as ProxyMap
 from .proxy import Proxy as Proxy
 from .proxy import prepare as prepare
+from .registration import register as register
+from .scoring import score as score
+from .correspondence import Correspondence as Correspondence
+from .lifting import lift as lift
+from .pair import Progress as Progress
+from .scoring import confidence as confidence
+from .scoring import quality as quality
+from .vertex_maps import between_vertices as between_vertices

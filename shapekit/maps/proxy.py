@@ -5,77 +5,110 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 import numpy as np
+import scipy.sparse
+from numpy.typing import ArrayLike
 
 from .. import geometry
 from ..cache import cached
 from ..shape import CleanShape, Shape
+from ..spectrum import EIGENFUNCTIONS
 
 PROXY_VERTICES = 3000
-FEWEST_VERTICES = 700
 COARSE_VERTICES = 700
-EIGENFUNCTIONS = 100
 
 
 @dataclass(frozen=True, eq=False)
 class Proxy:
     """`shape` stands in for `full`, in the same pose and units.
 
-    The cached quantities are those of a centred copy of unit area, so two proxies' compare.
+    Everything else describes a centred copy of unit area, so that two proxies compare.
     """
 
     full: Shape
     shape: CleanShape
     home: np.ndarray  # for each vertex of full.clean, a proxy vertex close by
     origin: np.ndarray  # for each proxy vertex, a vertex of full.clean at it or close by
+    eigenfunctions: int = EIGENFUNCTIONS
 
     def __len__(self) -> int:
         return len(self.shape.vertices)
-
-    @cached
-    def points(self) -> np.ndarray:
-        centre = self.areas @ self.shape.vertices
-        return (self.shape.vertices - centre) / self.size
 
     @cached
     def size(self) -> float:
         return self.shape.area**0.5
 
     @cached
-    def areas(self) -> np.ndarray:
-        shape = self.shape
-        areas = geometry.sum_at_vertices(geometry.face_areas(shape.vertices, shape.faces), shape.faces, len(self))
-        return areas / areas.sum()
-
-    @property
-    def normals(self) -> np.ndarray:
-        return self.shape.normals
-
-    @cached
-    def eigenvalues(self) -> np.ndarray:
-        return self.shape.spectrum(EIGENFUNCTIONS).values * self.size**2
-
-    @cached
-    def basis(self) -> np.ndarray:
-        return (self.shape.spectrum(EIGENFUNCTIONS).vectors * self.size).astype(np.float32)
-
-    @cached
-    def coarse(self) -> Proxy:
-        """A far smaller proxy of this one, for trying many maps quickly."""
-        kept, faces, home = geometry.decimate(self.shape.vertices, self.shape.faces, COARSE_VERTICES)
-        return _Coarse(self.shape, CleanShape(self.shape.vertices[kept], faces), home, kept, self)
-
-
-@dataclass(frozen=True, eq=False)
-class _Coarse(Proxy):
-    fine: Proxy
+    def centre(self) -> np.ndarray:
+        return self.areas @ self.shape.vertices
 
     @cached
     def points(self) -> np.ndarray:
-        return self.fine.points[self.origin]
+        return (self.shape.vertices - self.centre) / self.size
+
+    @cached
+    def areas(self) -> np.ndarray:
+        return self.shape.vertex_areas / self.shape.vertex_areas.sum()
+
+    @cached
+    def eigenvalues(self) -> np.ndarray:
+        return self.shape.spectrum(self.eigenfunctions).values * self.size**2
+
+    @cached
+    def basis(self) -> np.ndarray:
+        """(n, k) eigenfunctions in single precision."""
+        return (self.shape.spectrum(self.eigenfunctions).vectors * self.size).astype(np.float32)
+
+    @cached
+    def relief(self) -> np.ndarray:
+        """(n, 2) bands of mean curvature, standardised: ridges and cusps, then broad form."""
+        bending = np.einsum("ij,ij->i", self.shape.laplacian @ self.points, self.shape.normals) / 2
+        detail = self.blur(np.arcsinh(self.spread(bending, 1e-5) / 20), 1e-4)
+        form = self.blur(detail, 1e-3)
+        bands = np.column_stack([detail - form, form - self.areas @ form])
+        return bands / np.sqrt(self.areas @ bands**2 + 1e-5)
+
+    @cached
+    def relief_slopes(self) -> np.ndarray:
+        """(n, 3) gradient of the finer band of `relief`."""
+        return geometry.vertex_gradients(self.points, self.shape.faces, self.relief[:, :1])[:, 0]
+
+    def distances(self, sources: np.ndarray) -> np.ndarray:
+        """(s, n) geodesic distances."""
+        return self.shape.geodesic_distances(sources) / self.size
+
+    def blur(self, values: np.ndarray, time: float) -> np.ndarray:
+        """(n, ...) values after one implicit step of heat flow."""
+        return self.spread((values.T * self.areas).T, time)
+
+    def spread(self, integrals: np.ndarray, time: float) -> np.ndarray:
+        """Solve `(areas + time * laplacian) x = integrals`, keeping the factors."""
+        solvers = vars(self).setdefault("_solvers", {})
+        if time not in solvers:
+            system = time * self.shape.laplacian + scipy.sparse.diags_array(self.areas)
+            solvers[time] = geometry.Cholesky(system)
+        return solvers[time].solve(integrals.reshape(len(self), -1)).reshape(integrals.shape)
+
+    @cached
+    def coarse(self) -> CoarseProxy:
+        """A far smaller proxy of this one, for trying many maps quickly."""
+        vertices = self.shape.vertices
+        kept, faces, home = geometry.decimate(vertices, self.shape.faces, COARSE_VERTICES)
+        return CoarseProxy(self.shape, CleanShape(vertices[kept], faces), home, kept, fine=self)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class CoarseProxy(Proxy):
+    """Its functions are samples of the finer proxy's, which are more accurate than its own."""
+
+    fine: Proxy
 
     @cached
     def size(self) -> float:
         return self.fine.size
+
+    @cached
+    def centre(self) -> np.ndarray:
+        return self.fine.centre
 
     @cached
     def eigenvalues(self) -> np.ndarray:
@@ -85,15 +118,26 @@ class _Coarse(Proxy):
     def basis(self) -> np.ndarray:
         return self.fine.basis[self.origin]
 
+    @cached
+    def relief(self) -> np.ndarray:
+        return self.fine.relief[self.origin]
 
-def prepare(shape: Shape, vertices: int = PROXY_VERTICES) -> Proxy:
-    """A proxy with at most about this many vertices."""
+
+def prepare(
+    shape: Shape, vertices: int = PROXY_VERTICES, eigenfunctions: int = EIGENFUNCTIONS, keep: ArrayLike = ()
+) -> Proxy:
+    """A proxy with at most about this many vertices, the file's vertices `keep` among them.
+
+    A tiny mesh is subdivided instead.
+    """
     points, faces = shape.clean.vertices, shape.clean.faces
     home = origin = np.arange(len(points))
-    while len(points) < FEWEST_VERTICES:
+    while len(points) < COARSE_VERTICES:
         points, faces, parents = geometry.subdivide(points, faces)
         origin = origin[parents]
     if len(points) > vertices:
-        kept, faces, merged_into = geometry.decimate(points, faces, vertices)
+        landmarks = shape.repair.clean_vertex[np.asarray(keep, int)]
+        kept, faces, merged_into = geometry.decimate(points, faces, vertices, landmarks)
         points, home, origin = points[kept], merged_into[home], origin[kept]
-    return Proxy(shape, CleanShape(points, geometry.bridge_pieces(points, faces), path=shape.path), home, origin)
+    small = CleanShape(points, geometry.bridge_pieces(points, faces), path=shape.path)
+    return Proxy(shape, small, home, origin, eigenfunctions)

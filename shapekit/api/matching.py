@@ -1,0 +1,83 @@
+"""Prepare two shapes, run a matcher on them, and lift its map."""
+
+import os
+from typing import Any
+
+import numpy as np
+
+from .. import io, maps
+from ..errors import ShapekitError
+from ..options import name_of
+from ..parallel import in_parallel, single_threaded_blas
+from ..registry import plugins
+from ..shape import Shape
+from .loading import ShapeLike, load
+
+
+def match(
+    source: ShapeLike,
+    target: ShapeLike,
+    method: Any = "auto",
+    *,
+    landmarks: Any = None,
+    progress: "maps.Progress | None" = None,
+    **options: Any,
+) -> "maps.Correspondence":
+    """For each vertex of `source`, its place on `target`.
+
+    `landmarks` are known (source vertex, target vertex) pairs, or a file of them. `progress` is
+    called with the name of each step. Other keywords are options of the method.
+    """
+    matcher = plugins().create("matcher", method, **options)
+    report = progress or str
+    report("Reading the meshes")
+    shapes = load(source), load(target)
+    pins = checked_landmarks(landmarks, *shapes)
+
+    def prepare(shape: Shape, keep: np.ndarray) -> maps.Proxy:
+        sizes = {name: getattr(matcher, name) for name in ("vertices", "eigenfunctions") if hasattr(matcher, name)}
+        return maps.prepare(shape, keep=keep, **sizes)
+
+    report("Preparing the meshes")
+    with single_threaded_blas():
+        proxies = in_parallel(prepare, shapes, pins.T)
+        on_proxies = [p.home[p.full.repair.clean_vertex[v]] for p, v in zip(proxies, pins.T, strict=True)]
+        pair = maps.Pair(proxies[0], proxies[1], np.column_stack(on_proxies), report)
+        found = _checked_map(matcher(pair), pair, name_of(matcher))
+        report("Lifting the map to every vertex")
+        return maps.lift(found, pins)
+
+
+def checked_landmarks(landmarks: Any, source: Shape, target: Shape, first: int = 0) -> np.ndarray:
+    """(l, 2) distinct pairs of vertices, from an array or a file that counts from `first`."""
+    origin = "landmarks"
+    if isinstance(landmarks, str | os.PathLike):
+        origin, table = os.fspath(landmarks), io.read_table(landmarks)
+        landmarks = table.columns("source", "target")
+    try:
+        pairs = np.array([] if landmarks is None else landmarks, float) - first
+    except (TypeError, ValueError):
+        pairs = np.zeros(1)
+    if not pairs.size:
+        return np.empty((0, 2), int)
+    if pairs.ndim != 2 or pairs.shape[1] != 2:
+        raise ShapekitError(f"{origin}: give two numbers a row, a source and a target vertex")
+    try:
+        columns = [s.checked_indices(v, "landmark") for s, v in zip((source, target), pairs.T, strict=True)]
+    except ShapekitError as error:
+        raise ShapekitError(f"{origin}: {error}") from None
+    pairs = np.unique(np.column_stack(columns), axis=0)
+    if repeats := pairs[1:, 0][np.diff(pairs[:, 0]) == 0].tolist():
+        raise ShapekitError(f"{origin}: source vertex {repeats[0] + first} has two targets; keep one")
+    return pairs
+
+
+def _checked_map(found: Any, pair: "maps.Pair", name: str) -> "maps.ProxyMap":
+    if isinstance(found, maps.ProxyMap):
+        return found.on(pair)
+    indices, count, limit = np.asarray(found), len(pair.source), len(pair.target)
+    if indices.shape != (count,) or indices.dtype.kind not in "iu" or not np.all((indices >= 0) & (indices < limit)):
+        raise ShapekitError(
+            f"matcher {name} must return a ProxyMap or {count} integers from 0 to {limit - 1}"
+        )
+    return maps.from_indices(pair, indices.astype(np.int64))

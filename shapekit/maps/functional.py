@@ -1,0 +1,44 @@
+"""Functional maps (Ovsjanikov et al. 2012) to and from vertex maps, and ZoomOut between them."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from .. import geometry
+from .pair import Pair, ProxyMap
+
+
+def to_functional(found: ProxyMap, size: int) -> np.ndarray:
+    """The (size, size) matrix that takes a target function's coefficients to the source's."""
+    source, target = found.pair.source, found.pair.target
+    weighted = source.basis[:, :size] * source.areas.astype(np.float32)[:, None]
+    return weighted.T @ target.basis[found.forward, :size]
+
+
+def from_functional(pair: Pair, matrix: np.ndarray) -> ProxyMap:
+    """The vertex map of a matrix like `to_functional`'s."""
+    rows, columns = matrix.shape
+    on_source = pair.source.basis[:, :rows] @ matrix
+    return ProxyMap.from_features(pair, on_source, pair.target.basis[:, :columns])
+
+
+def from_indices(pair: Pair, forward: np.ndarray) -> ProxyMap:
+    """A one-way map, with a way back: to the source vertex that lands closest."""
+    target = pair.target
+    places = target.basis[:, 1:] / np.sqrt(target.eigenvalues[1:], dtype=np.float32)
+    landed, senders = np.unique(forward, return_index=True)
+    return ProxyMap(pair, forward, senders[geometry.nearest(places, places[landed])])
+
+
+def zoomout(found: ProxyMap, sizes: Iterable[int]) -> ProxyMap:
+    """Refine a map through functional maps of these growing sizes (Melzi et al. 2019).
+
+    Unlike the paper's, it fits one orthogonal matrix to both directions, and finds each step's
+    neighbours by walking from the last step's.
+    """
+    source, target = found.pair.source, found.pair.target
+    for size in sizes:
+        both_ways = to_functional(found, size) + to_functional(found.reverse, size).T
+        left, _, right = np.linalg.svd(both_ways)
+        found = found.walked(source.basis[:, :size] @ (left @ right), target.basis[:, :size])
+    return found

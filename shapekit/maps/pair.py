@@ -1,0 +1,83 @@
+"""What a matcher is given, and what it returns."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from .. import geometry
+from ..cache import cached
+from .proxy import CoarseProxy, Proxy
+
+Progress = Callable[[str], object]
+
+
+@dataclass(frozen=True, eq=False)
+class Pair:
+    """Two proxies to match. `progress` takes the name of the step that is starting."""
+
+    source: Proxy
+    target: Proxy
+    landmarks: np.ndarray = field(default_factory=lambda: np.empty((0, 2), int))  # proxy vertices
+    progress: Progress = str
+
+    @cached
+    def coarse(self) -> Pair:
+        source, target = self.source.coarse, self.target.coarse
+        on_source, on_target = self.landmarks.T
+        landmarks = np.column_stack([source.home[on_source], target.home[on_target]])
+        return Pair(source, target, landmarks, self.progress)
+
+    @cached
+    def swapped(self) -> Pair:
+        return Pair(self.target, self.source, self.landmarks[:, ::-1], self.progress)
+
+    @cached
+    def landmark_distances(self) -> np.ndarray:
+        """(l, target vertices) geodesic distances from the landmarks on the target."""
+        return self.target.distances(self.landmarks[:, 1])
+
+
+@dataclass(frozen=True, eq=False)
+class ProxyMap:
+    """A map between a pair's proxies, in both directions."""
+
+    pair: Pair
+    forward: np.ndarray  # for each source vertex, a target vertex
+    backward: np.ndarray  # for each target vertex, a source vertex
+    mirrored: bool = False
+    deformed: np.ndarray | None = None  # `source.points` laid on `target.points`, if registered
+
+    @classmethod
+    def from_features(
+        cls, pair: Pair, on_source: np.ndarray, on_target: np.ndarray, mirrored: bool = False
+    ) -> ProxyMap:
+        """Nearest neighbours between (n, d) features."""
+        both = geometry.nearest(on_source, on_target), geometry.nearest(on_target, on_source)
+        return cls(pair, *both, mirrored)
+
+    def walked(self, on_source: np.ndarray, on_target: np.ndarray) -> ProxyMap:
+        """The nearest neighbours in these features that can be reached from this map's."""
+        beside = self.pair.source.shape.neighbours, self.pair.target.shape.neighbours
+        forward = geometry.nearest_by_walking(on_source, on_target, *beside, self.forward)
+        backward = geometry.nearest_by_walking(on_target, on_source, *beside[::-1], self.backward)
+        return ProxyMap(self.pair, forward, backward, self.mirrored)
+
+    @property
+    def reverse(self) -> ProxyMap:
+        return ProxyMap(self.pair.swapped, self.backward, self.forward, self.mirrored)
+
+    def on(self, pair: Pair) -> ProxyMap:
+        """This map carried from a pair to its `coarse` one, or back."""
+        if pair is self.pair:
+            return self
+        if isinstance(self.pair.source, CoarseProxy):
+            source, target = self.pair.source, self.pair.target
+            forward = target.origin[self.forward][source.home]
+            backward = source.origin[self.backward][target.home]
+        else:
+            forward = pair.target.home[self.forward[pair.source.origin]]
+            backward = pair.source.home[self.backward[pair.target.origin]]
+        return ProxyMap(pair, forward, backward, self.mirrored)

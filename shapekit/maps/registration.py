@@ -1,0 +1,100 @@
+"""Non-rigid registration: lay the source on the target, as rigidly as possible."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+import scipy.sparse
+
+from .. import geometry
+from ..geometry.vectors import dot, minus, vector
+from .pair import Pair, ProxyMap
+
+# Stiffnesses and blurs are times of heat flow on a shape of unit area.
+SCHEDULE = ((1e-3, 20), (1e-4, 6))  # stiffness and steps
+ROTATION_BLUR = 3e-3
+NORMAL_WEIGHT = 0.05
+MOMENTUM = 0.8
+SETTLING_STEPS = 3  # with the given map held, while rotations find their way
+LANDMARK_WEIGHT = 0.1  # as a share of the whole area
+TUNE = [1.0, 0.03, 1000.0, 0.1]
+
+
+def register(found: ProxyMap, schedule: Sequence[tuple[float, int]] = SCHEDULE) -> ProxyMap:
+    """Refine a map by deforming the source onto the target. The result has `deformed`.
+
+    Each step pairs close points with like normals, both ways; pulls them together across the
+    surface; slides ridges onto ridges; and solves for the most rigid shape that complies.
+    """
+    source, target = found.pair.source, found.pair.target
+    fit = geometry.RigidFit(source.points, source.shape.normals, source.shape.laplacian, found.mirrored)
+    spread = partial(source.spread, time=ROTATION_BLUR)
+    points = found.deformed
+    if points is None:
+        held = target.points[found.forward]
+        points, solve = source.blur(held, 1e-4).astype(float), _solver(found.pair, schedule[0][0])
+        for _ in range(SETTLING_STEPS):
+            points = solve(held, fit(points, spread)[1])
+
+    on_target = np.hstack([target.points, NORMAL_WEIGHT * target.shape.normals], dtype=np.float32)
+    surface = target.points, target.shape.normals, target.areas, target.relief, target.relief_slopes
+    ahead = points
+    for stiffness, steps in schedule:
+        solve = _solver(found.pair, stiffness)
+        for _ in range(steps):
+            normals, rigid = fit(ahead, spread)
+            on_source = np.hstack([ahead, NORMAL_WEIGHT * normals], dtype=np.float32)
+            found = found.walked(on_source, on_target)
+            goals = _goals(ahead, source.areas, source.relief, found.forward, found.backward, *surface, *TUNE)
+            points, previous = solve(goals, rigid), points
+            ahead = points + MOMENTUM * (points - previous)
+    return replace(found, deformed=points)
+
+
+def _solver(pair: Pair, stiffness: float) -> Callable[[np.ndarray, np.ndarray], np.ndarray]:
+    """The points that best balance their goals, the landmarks, and a rigid shape's Laplacian."""
+    source, (pinned, pins) = pair.source, pair.landmarks.T
+    solve, pulls = partial(source.spread, time=stiffness), np.zeros((len(source), 3))
+    if len(pinned):
+        weights = source.areas + LANDMARK_WEIGHT * np.bincount(pinned, minlength=len(source))
+        system = stiffness * source.shape.laplacian + scipy.sparse.diags_array(weights)
+        solve = partial(geometry.Cholesky(system).solve)
+        np.add.at(pulls, pinned, LANDMARK_WEIGHT * pair.target.points[pins])
+    areas = source.areas[:, None]
+    return lambda goals, rigid: solve(areas * goals + stiffness * rigid + pulls).astype(float)
+
+
+@geometry.kernel
+def _goals(
+    points: np.ndarray,
+    areas: np.ndarray,
+    relief: np.ndarray,
+    forward: np.ndarray,
+    backward: np.ndarray,
+    target_points: np.ndarray,
+    target_normals: np.ndarray,
+    target_areas: np.ndarray,
+    target_relief: np.ndarray,
+    target_slopes: np.ndarray,
+    FLOW, REACH, FLAT, GRIP,
+) -> np.ndarray:
+    """Where each point's partners would have it, on average."""
+    goals, totals = np.zeros((len(points), 3)), np.zeros(len(points))
+    for link in range(len(forward) + len(backward)):
+        outward = link < len(forward)
+        i = link if outward else backward[link - len(forward)]
+        j = forward[link] if outward else link - len(forward)
+        gap = minus(vector(target_points, j), vector(points, i))
+        normal, slope = vector(target_normals, j), vector(target_slopes, j)
+        # A damped step of optical flow, never longer than about REACH.
+        mismatch = relief[i, 0] - target_relief[j, 0] + dot(gap, slope)
+        slide = FLOW * mismatch / (dot(slope, slope) + (mismatch / REACH) ** 2 + FLAT) * outward
+        weight, across = areas[i] if outward else target_areas[j], (1 - GRIP) * dot(gap, normal)
+        totals[i] += weight
+        for axis in range(3):
+            goals[i, axis] += weight * (GRIP * gap[axis] + across * normal[axis] + slide * slope[axis])
+    for i in range(len(points)):
+        for axis in range(3):
+            goals[i, axis] = points[i, axis] + goals[i, axis] / totals[i]
+    return goals

@@ -1,0 +1,51 @@
+"""How good a map is, with no ground truth."""
+
+import numpy as np
+
+from .. import geometry
+from .pair import ProxyMap
+
+RELIEF_WEIGHTS = np.array([0.65, 0.35])
+STRETCH_WEIGHT = 1.0
+LANDMARK_WEIGHT = 5.0
+EVEN_ODDS, SPREAD = 0.35, 0.07  # the score at which maps are as often wrong as right
+
+
+def score(found: ProxyMap) -> float:
+    """1 for a perfect isometry, and near or below 0 for a wrong map.
+
+    It is the correlation of curvature across the map, less the stretch of edges, both ways,
+    less the distance by which landmarks are missed.
+    """
+    both_ways = [m.pair.source.areas @ _vertex_scores(m) for m in (found, found.reverse)]
+    return float(np.mean(both_ways) - LANDMARK_WEIGHT * _landmark_error(found))
+
+
+def confidence(found: ProxyMap) -> np.ndarray:
+    """From 0 to 1 for each source vertex: the score of its surroundings and of the whole map."""
+    source, local = found.pair.source, _vertex_scores(found)
+    return quality((source.blur(local, 1e-3) + source.areas @ local) / 2)
+
+
+def quality(scores: np.ndarray | float) -> np.ndarray:
+    """Scores on a scale from 0 to 1, where under 0.5 is poor."""
+    return (1 + np.tanh((np.asarray(scores, float) - EVEN_ODDS) / (2 * SPREAD))) / 2
+
+
+def _vertex_scores(found: ProxyMap) -> np.ndarray:
+    source, target = found.pair.source, found.pair.target
+    agreement = 1 - (source.relief - target.relief[found.forward]) ** 2 @ RELIEF_WEIGHTS / 2
+    # Blurred, so that snapping to vertices does not count as stretch.
+    smooth = source.blur(np.hstack([source.points, target.points[found.forward]]), 1e-4)
+    tails, heads = geometry.half_edges(source.shape.faces)
+    edges = (smooth.take(tails, axis=0) - smooth.take(heads, axis=0)).reshape(-1, 2, 3)
+    before, after = np.sqrt(np.einsum("eki,eki->ke", edges, edges))
+    stretch = np.bincount(tails, np.abs(after - before)) / (np.bincount(tails, before) + 1e-9)
+    return agreement - STRETCH_WEIGHT * stretch
+
+
+def _landmark_error(found: ProxyMap) -> float:
+    landed = found.forward[found.pair.landmarks[:, 0]]
+    if not len(landed):
+        return 0.0
+    return float(found.pair.landmark_distances[np.arange(len(landed)), landed].mean())
