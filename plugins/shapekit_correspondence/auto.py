@@ -11,9 +11,10 @@ from shapekit import maps
 from shapekit.options import require_at_least
 from shapekit.parallel import in_parallel
 
-SAME_MAP = 0.04  # mean distance between two maps' images, on a shape of unit area
-K = dict(semi=8, m1=0.25, m2=0.15, quick=((1e-3, 12),), sure=0.9)
-LOG = []
+LANDMARK_SLACK = 0.04  # on a shape of unit area
+BRIEFLY = ((5e-4, 12),)  # a schedule of registration that is enough to compare maps
+MIRROR_MARGIN = 0.02
+SYMMETRIC = 0.5, 0.65  # a shape's reflection onto itself is poor below, and surely real above
 
 
 @dataclass(frozen=True)
@@ -29,36 +30,52 @@ class Auto:
 
     def __call__(self, pair: maps.Pair) -> maps.ProxyMap:
         pair.progress("Computing spectra")
-        in_parallel(_warm, (pair.source, pair.target))
+        in_parallel(_compute_operators, (pair.source, pair.target))
         pair.progress("Proposing maps")
         registry = shapekit.plugins()
-        rough = []
-        for name in registry.components("proposal"):
-            rough += [found.on(pair.coarse) for found in registry.create("proposal", name)(pair)]
+        proposals = [registry.create("proposal", name) for name in registry.components("proposal")]
+        rough = [found.on(pair.coarse) for propose in proposals for found in propose(pair)]
         pair.progress("Choosing among them")
-        better = in_parallel(lambda found: maps.register(found, K["quick"]), _leaders(rough, K["semi"], K["m1"]))
+        hopeful = _leaders(rough, most=2 * self.finalists, margin=0.25)
+        better = in_parallel(lambda found: maps.register(found, BRIEFLY), hopeful)
+        finalists = _leaders(better, most=self.finalists, margin=0.12)
+        best = _choose(in_parallel(_refine, [found.on(pair) for found in finalists]))
         pair.progress("Refining the best")
-        final = in_parallel(lambda found: maps.register(found.on(pair)), _leaders(better, self.finalists, K["m2"]))
-        LOG[:] = rough, better, final
-        return max(final, key=lambda m: maps.score(m) - 0.05 * m.mirrored)
+        return maps.register_both_ways(best)
 
 
-def _warm(proxy: maps.Proxy) -> None:
-    _ = proxy.coarse.basis, proxy.coarse.relief, proxy.relief_slopes, proxy.shape.neighbours
+def _compute_operators(proxy: maps.Proxy) -> object:
+    return proxy.coarse.basis, proxy.coarse.relief, proxy.relief_slopes, proxy.shape.neighbours
+
+
+def _refine(found: maps.ProxyMap) -> maps.ProxyMap:
+    return maps.register(maps.zoomout(found, range(50, 101, 10)), BRIEFLY)
 
 
 def _leaders(candidates: list[maps.ProxyMap], most: int, margin: float) -> list[maps.ProxyMap]:
-    """The best distinct maps, as far as they score within `margin` of the very best."""
-    scores = np.array([maps.score(found) for found in candidates])
-    kept: list[maps.ProxyMap] = []
-    for index in np.argsort(-scores, kind="stable"):
-        found = candidates[index]
-        if scores[index] >= scores.max() - margin and not any(_same(found, k) for k in kept):
-            kept.append(found)
-    return kept[:most]
+    """The best distinct maps within `margin` of the top score, and always an unmirrored one."""
+    ranked = sorted(candidates, key=maps.score, reverse=True)
+    proper = [found for found in ranked if not found.mirrored]
+
+    def is_close(found: maps.ProxyMap) -> bool:
+        return maps.score(found) >= maps.score((ranked if found.mirrored else proper)[0]) - margin
+
+    return list(dict.fromkeys(maps.distinct(filter(is_close, ranked), most) + proper[:1]))
 
 
-def _same(one: maps.ProxyMap, other: maps.ProxyMap) -> bool:
-    source, places = one.pair.source, one.pair.target.points
-    gaps = np.linalg.norm(places[one.forward] - places[other.forward], axis=1)
-    return one.mirrored == other.mirrored and source.areas @ gaps < SAME_MAP
+def _choose(finalists: list[maps.ProxyMap]) -> maps.ProxyMap:
+    """The best map. It is mirrored only if the shapes have a handedness, or landmarks say so."""
+    best = max(finalists, key=lambda found: maps.score(found) - MIRROR_MARGIN * found.mirrored)
+    rivals = [found for found in finalists if not found.mirrored]
+    if not best.mirrored or not rivals:
+        return best
+    proper = max(rivals, key=maps.score)
+    if maps.landmark_error(proper) > maps.landmark_error(best) + LANDMARK_SLACK:
+        return best
+    # There by one map and back by the other reflects a shape onto itself. A person does that
+    # well, so that the mirrored map had no real advantage. A femur does not.
+    reflections = in_parallel(_refine, (best.then(proper.reverse), proper.reverse.then(best)))
+    if max(map(maps.score, reflections)) < np.clip(maps.score(best) - 0.1, *SYMMETRIC):
+        return best
+    unmirrored = in_parallel(_refine, (reflections[0].then(best), best.then(reflections[1])))
+    return max(proper, *unmirrored, key=maps.score)

@@ -14,3 +14,6 @@ from .pair import Progress as Progress
 from .scoring import confidence as confidence
 from .scoring import quality as quality
 from .vertex_maps import between_vertices as between_vertices
+from .registration import register_both_ways as register_both_ways
+from .scoring import landmark_error as landmark_error
+from .pair import distinct as distinct

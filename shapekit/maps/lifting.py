@@ -8,7 +8,6 @@ from ..parallel import in_parallel
 from ..shape import Shape
 from .correspondence import Correspondence
 from .pair import ProxyMap
-from .proxy import Proxy
 from .scoring import confidence, quality, score
 
 TEAR = 4  # a triangle's image is torn once an edge is this many times its longest at rest
@@ -21,8 +20,8 @@ def lift(found: ProxyMap, landmarks: np.ndarray | None = None) -> Correspondence
     if found.deformed is None:
         there, back = (_at_vertices(each) for each in (found.forward, found.backward))
     else:
-        there = _on_proxy(found.deformed, found.forward, target.points, target)
-        back = _on_proxy(target.points, found.backward, found.deformed, source)
+        there = target.locate(found.deformed, found.forward)
+        back = source.locate(target.points, found.backward, found.deformed)
     both = in_parallel(_one_way, (found, found.reverse), (there, back), (pins, pins[:, ::-1]))
     stored = StoredMap(both[0], both[1], float(quality(score(found))), found.mirrored)
     return Correspondence(stored, source.full, target.full)
@@ -59,16 +58,10 @@ def _at_vertices(indices: np.ndarray) -> Places:
     return np.tile(indices[:, None], 3), np.tile([1.0, 0, 0], (len(indices), 1))
 
 
-def _on_proxy(points: np.ndarray, near: np.ndarray, vertices: np.ndarray, proxy: Proxy) -> Places:
-    shape = proxy.shape
-    faces, weights = geometry.closest_points(points, near, vertices, shape.faces, shape.faces_around)
-    return shape.faces[faces], weights
-
-
 def _one_way(found: ProxyMap, landing: Places, pins: np.ndarray) -> OneWay:
     source, target = found.pair.source, found.pair.target
     vertices = source.full.clean.vertices
-    corners, weights = _on_proxy(vertices, source.home, source.shape.vertices, source)
+    corners, weights = source.locate(vertices, source.home, source.shape.vertices)
     # The height above the proxy travels too, so that detail finer than it finds its twin.
     foot = geometry.interpolate(np.hstack([source.shape.vertices, source.shape.normals]), corners, weights)
     heights = np.einsum("ij,ij->i", vertices - foot[:, :3], foot[:, 3:]) * target.size / source.size

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -69,6 +69,13 @@ class ProxyMap:
     def reverse(self) -> ProxyMap:
         return ProxyMap(self.pair.swapped, self.backward, self.forward, self.mirrored)
 
+    def then(self, other: ProxyMap) -> ProxyMap:
+        """This map followed by one that starts on its target."""
+        ends = self.pair.source, other.pair.target
+        known = (p for p in (self.pair, other.pair) if (p.source, p.target) == ends)
+        both = other.forward[self.forward], self.backward[other.backward]
+        return ProxyMap(next(known, None) or Pair(*ends), *both, self.mirrored != other.mirrored)
+
     def on(self, pair: Pair) -> ProxyMap:
         """This map carried from a pair to its `coarse` one, or back."""
         if pair is self.pair:
@@ -81,3 +88,18 @@ class ProxyMap:
             forward = pair.target.home[self.forward[pair.source.origin]]
             backward = pair.source.home[self.backward[pair.target.origin]]
         return ProxyMap(pair, forward, backward, self.mirrored)
+
+
+def distinct(candidates: Iterable[ProxyMap], most: int, apart: float = 0.04) -> list[ProxyMap]:
+    """The first `most` maps whose images lie, on average, this far from each earlier one's."""
+    kept: list[ProxyMap] = []
+    images: list[np.ndarray] = []
+    for found in candidates:
+        if len(kept) == most:
+            break
+        image = found.pair.target.points[found.forward]
+        alike = [i for i, other in zip(images, kept, strict=True) if other.mirrored == found.mirrored]
+        if not alike or (np.linalg.norm(alike - image, axis=2) @ found.pair.source.areas).min() > apart:
+            kept.append(found)
+            images.append(image)
+    return kept

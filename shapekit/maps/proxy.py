@@ -76,6 +76,17 @@ class Proxy:
         """(s, n) geodesic distances."""
         return self.shape.geodesic_distances(sources) / self.size
 
+    def locate(
+        self, queries: np.ndarray, near: np.ndarray, points: np.ndarray | None = None
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The (q, 3) corners and weights of the closest places, each sought from a vertex `near`.
+
+        With `points`, the places are on a copy whose vertices lie there.
+        """
+        mesh = self.points if points is None else points, self.shape.faces, self.shape.faces_around
+        faces, weights = geometry.closest_points(queries, near, *mesh)
+        return self.shape.faces[faces], weights
+
     def blur(self, values: np.ndarray, time: float) -> np.ndarray:
         """(n, ...) values after one implicit step of heat flow."""
         return self.spread((values.T * self.areas).T, time)

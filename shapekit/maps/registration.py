@@ -9,19 +9,25 @@ import scipy.sparse
 
 from .. import geometry
 from ..geometry.vectors import dot, minus, vector
+from ..parallel import in_parallel
 from .pair import Pair, ProxyMap
 
 # Stiffnesses and blurs are times of heat flow on a shape of unit area.
-SCHEDULE = ((1e-3, 20), (1e-4, 6))  # stiffness and steps
+SCHEDULE = ((5e-4, 14), (1e-4, 4))  # stiffness and steps
 ROTATION_BLUR = 3e-3
-NORMAL_WEIGHT = 0.05
+NORMAL_WEIGHT = 0.05  # against positions, in pairing points
+GRIP = 0.2  # the pull along the surface, against 1 across it
+SLIDE = 50.0  # the pull of ridge to ridge, over the root of the stiffness that resists it
+REACH = 0.03  # the longest slide
+FLAT = 3000.0  # the squared slope of relief below which it is trusted less
 MOMENTUM = 0.8
 SETTLING_STEPS = 3  # with the given map held, while rotations find their way
 LANDMARK_WEIGHT = 0.1  # as a share of the whole area
-TUNE = [1.0, 0.03, 1000.0, 0.1]
+
+Schedule = Sequence[tuple[float, int]]
 
 
-def register(found: ProxyMap, schedule: Sequence[tuple[float, int]] = SCHEDULE) -> ProxyMap:
+def register(found: ProxyMap, schedule: Schedule = SCHEDULE) -> ProxyMap:
     """Refine a map by deforming the source onto the target. The result has `deformed`.
 
     Each step pairs close points with like normals, both ways; pulls them together across the
@@ -46,20 +52,29 @@ def register(found: ProxyMap, schedule: Sequence[tuple[float, int]] = SCHEDULE) 
             normals, rigid = fit(ahead, spread)
             on_source = np.hstack([ahead, NORMAL_WEIGHT * normals], dtype=np.float32)
             found = found.walked(on_source, on_target)
-            goals = _goals(ahead, source.areas, source.relief, found.forward, found.backward, *surface, *TUNE)
+            goals = _goals(ahead, source.areas, source.relief, found.forward, found.backward, *surface, SLIDE * stiffness**0.5)
             points, previous = solve(goals, rigid), points
             ahead = points + MOMENTUM * (points - previous)
     return replace(found, deformed=points)
 
 
+def register_both_ways(found: ProxyMap, schedule: Schedule = SCHEDULE) -> ProxyMap:
+    """Register each shape on the other, and meet halfway: their errors partly cancel."""
+    there, back = in_parallel(partial(register, schedule=schedule), (found, found.reverse))
+    source, target = found.pair.source, found.pair.target
+    undone = geometry.interpolate(target.points, *target.locate(source.points, back.backward, back.deformed))
+    return replace(there, deformed=(there.deformed + undone) / 2)
+
+
 def _solver(pair: Pair, stiffness: float) -> Callable[[np.ndarray, np.ndarray], np.ndarray]:
     """The points that best balance their goals, the landmarks, and a rigid shape's Laplacian."""
     source, (pinned, pins) = pair.source, pair.landmarks.T
-    solve, pulls = partial(source.spread, time=stiffness), np.zeros((len(source), 3))
+    solve: Callable[[np.ndarray], np.ndarray] = partial(source.spread, time=stiffness)
+    pulls = np.zeros((len(source), 3))
     if len(pinned):
         weights = source.areas + LANDMARK_WEIGHT * np.bincount(pinned, minlength=len(source))
         system = stiffness * source.shape.laplacian + scipy.sparse.diags_array(weights)
-        solve = partial(geometry.Cholesky(system).solve)
+        solve = geometry.Cholesky(system).solve
         np.add.at(pulls, pinned, LANDMARK_WEIGHT * pair.target.points[pins])
     areas = source.areas[:, None]
     return lambda goals, rigid: solve(areas * goals + stiffness * rigid + pulls).astype(float)
@@ -77,7 +92,7 @@ def _goals(
     target_areas: np.ndarray,
     target_relief: np.ndarray,
     target_slopes: np.ndarray,
-    FLOW, REACH, FLAT, GRIP,
+    flow: float,
 ) -> np.ndarray:
     """Where each point's partners would have it, on average."""
     goals, totals = np.zeros((len(points), 3)), np.zeros(len(points))
@@ -89,7 +104,7 @@ def _goals(
         normal, slope = vector(target_normals, j), vector(target_slopes, j)
         # A damped step of optical flow, never longer than about REACH.
         mismatch = relief[i, 0] - target_relief[j, 0] + dot(gap, slope)
-        slide = FLOW * mismatch / (dot(slope, slope) + (mismatch / REACH) ** 2 + FLAT) * outward
+        slide = flow * mismatch / (dot(slope, slope) + (mismatch / REACH) ** 2 + FLAT) * outward
         weight, across = areas[i] if outward else target_areas[j], (1 - GRIP) * dot(gap, normal)
         totals[i] += weight
         for axis in range(3):

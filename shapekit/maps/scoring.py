@@ -1,5 +1,7 @@
 """How good a map is, with no ground truth."""
 
+from weakref import WeakKeyDictionary
+
 import numpy as np
 
 from .. import geometry
@@ -8,7 +10,9 @@ from .pair import ProxyMap
 RELIEF_WEIGHTS = np.array([0.65, 0.35])
 STRETCH_WEIGHT = 1.0
 LANDMARK_WEIGHT = 5.0
-EVEN_ODDS, SPREAD = 0.35, 0.07  # the score at which maps are as often wrong as right
+EVEN_ODDS, SPREAD = 0.2, 0.08  # the score at which maps are as often wrong as right
+
+_scores: WeakKeyDictionary[ProxyMap, float] = WeakKeyDictionary()
 
 
 def score(found: ProxyMap) -> float:
@@ -17,8 +21,10 @@ def score(found: ProxyMap) -> float:
     It is the correlation of curvature across the map, less the stretch of edges, both ways,
     less the distance by which landmarks are missed.
     """
-    both_ways = [m.pair.source.areas @ _vertex_scores(m) for m in (found, found.reverse)]
-    return float(np.mean(both_ways) - LANDMARK_WEIGHT * _landmark_error(found))
+    if found not in _scores:
+        both_ways = [m.pair.source.areas @ _vertex_scores(m) for m in (found, found.reverse)]
+        _scores[found] = float(np.mean(both_ways) - LANDMARK_WEIGHT * landmark_error(found))
+    return _scores[found]
 
 
 def confidence(found: ProxyMap) -> np.ndarray:
@@ -44,7 +50,8 @@ def _vertex_scores(found: ProxyMap) -> np.ndarray:
     return agreement - STRETCH_WEIGHT * stretch
 
 
-def _landmark_error(found: ProxyMap) -> float:
+def landmark_error(found: ProxyMap) -> float:
+    """The mean geodesic distance by which the landmarks are missed."""
     landed = found.forward[found.pair.landmarks[:, 0]]
     if not len(landed):
         return 0.0

@@ -8,7 +8,7 @@ import numpy as np
 
 from shapekit import geometry, maps
 
-SIDE_WEIGHT = 0.15  # of the signed fields, against distances on a shape of unit area
+SIDE_WEIGHT = 0.25  # of the signed fields, against distances on a shape of unit area
 ZOOM = range(20, 51, 5)  # the sizes of ZoomOut that such a map needs
 
 

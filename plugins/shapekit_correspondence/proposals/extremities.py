@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import itertools
 from dataclasses import dataclass
-from functools import cache
 
 import numpy as np
 
@@ -14,17 +12,20 @@ from shapekit.parallel import in_parallel
 
 from .anchors import ZOOM, AnchorFields
 
-ON_SOURCE, ON_TARGET = 5, 10
+ON_SOURCE, ON_TARGET = 7, 20  # more on the target, since farthest points are not repeatable
 HEAT_TIMES = (0.003, 0.01, 0.03)
-HEAT_WEIGHT = 0.05
+HEAT_WEIGHT, TURN_WEIGHT = 0.2, 0.05  # against geodesic distances on a shape of unit area
+FORK_RADIUS = 0.1
+BEAM = 1000
+PAIRINGS_A_MAP = 6
 
 
 @dataclass(frozen=True)
 class Extremities:
-    """Pair the shapes' extremities in the `count` likeliest ways, and grow a map from each."""
+    """Pair the shapes' extremities in many ways, and grow the `count` best into maps."""
 
     name = "extremities"
-    count: int = 16
+    count: int = 8
 
     def __post_init__(self) -> None:
         require_at_least(self, count=0)
@@ -33,11 +34,15 @@ class Extremities:
         source, target = in_parallel(_Tips.of, (pair.source, pair.target), (ON_SOURCE, ON_TARGET))
         on_source = source.fields.features(np.arange(ON_SOURCE))
 
-        def grow(partners: np.ndarray) -> maps.ProxyMap:
+        rough, misfits = [], []
+        for partners in _likeliest_pairings(source, target, PAIRINGS_A_MAP * self.count):
             on_target = target.fields.features(partners)
-            return maps.zoomout(maps.ProxyMap.from_features(pair.coarse, on_source, on_target), ZOOM)
-
-        return in_parallel(grow, _likeliest_pairings(source, target, self.count))
+            found = maps.ProxyMap.from_features(pair.coarse, on_source, on_target)
+            gaps = on_source - on_target[found.forward], on_target - on_source[found.backward]
+            rough.append(found)
+            misfits.append(sum(np.linalg.norm(gap, axis=1).mean() for gap in gaps))
+        likeliest = maps.distinct([rough[i] for i in np.argsort(misfits)], self.count)
+        return in_parallel(lambda found: maps.zoomout(found, ZOOM), likeliest)
 
 
 @dataclass(frozen=True)
@@ -45,6 +50,7 @@ class _Tips:
     fields: AnchorFields
     apart: np.ndarray  # (tips, tips) geodesic distances
     heat: np.ndarray  # (tips, times) log heat kernel signatures
+    turns: np.ndarray  # (tips, tips, tips) positive where three lie anticlockwise about their fork
 
     @classmethod
     def of(cls, proxy: maps.Proxy, count: int) -> "_Tips":
@@ -52,26 +58,32 @@ class _Tips:
         tips = coarse.shape.farthest_points(count)
         fields = AnchorFields.around(proxy, coarse.origin[tips])
         heat = coarse.basis[tips] ** 2 @ np.exp(-np.outer(proxy.eigenvalues, HEAT_TIMES))
-        return cls(fields, fields.distances[tips], np.log(heat))
+        apart, reach = fields.distances[tips], fields.distances
+        # Three tips' fork is where the sum of the distances to them is least.
+        near = np.exp(-reach / FORK_RADIUS)
+        forks = np.einsum("v,vi,vj->ijv", coarse.areas, near, near)
+        turns = (forks * fields.sides.transpose(1, 2, 0)) @ near / (forks @ near)
+        turns = turns + turns.transpose(1, 2, 0) + turns.transpose(2, 0, 1)
+        return cls(fields, apart, np.log(heat), turns)
 
 
 def _likeliest_pairings(source: _Tips, target: _Tips, count: int) -> list[np.ndarray]:
-    """Distinct choices of a target tip for each source tip, that best keep distances and heat."""
-    pairings = _all_pairings()
-    stretch = [
-        np.abs(source.apart[i, j] - target.apart)[pairings[i], pairings[j]]
-        for i, j in itertools.combinations(range(ON_SOURCE), 2)
-    ]
-    unlike = [np.abs(heat - target.heat).mean(axis=1)[partner] for heat, partner in zip(source.heat, pairings, strict=True)]
-    costs = np.mean(stretch, axis=0) + HEAT_WEIGHT * np.mean(unlike, axis=0)
-    remaining, chosen = pairings.T[np.argsort(costs)[:300]], []
-    while len(remaining) and len(chosen) < count:
-        chosen.append(remaining[0])
-        moved = target.apart[remaining, remaining[0]].max(axis=1)
-        remaining = remaining[moved > target.apart.max() / 4]
+    """Distinct choices of a target tip for each source tip, found by beam search."""
+    pairings, costs = np.empty((1, 0), int), np.zeros(1)
+    for tip in range(ON_SOURCE):
+        # What it adds to each pairing's cost to give this tip each partner.
+        added = costs[:, None] + HEAT_WEIGHT * np.abs(source.heat[tip] - target.heat).mean(axis=1)
+        for i, partner in enumerate(pairings.T):
+            added += np.abs(source.apart[i, tip] - target.apart)[partner]
+            added[np.arange(len(added)), partner] = np.inf
+            for j, other in enumerate(pairings.T[:i]):
+                added += TURN_WEIGHT * np.abs(source.turns[i, j, tip] - target.turns)[partner, other]
+        best = np.argsort(added, axis=None)[: min(BEAM, np.isfinite(added).sum())]
+        earlier, partners = np.divmod(best, ON_TARGET)
+        pairings, costs = np.column_stack([pairings[earlier], partners]), added.ravel()[best]
+    chosen: list[np.ndarray] = []
+    while len(pairings) and len(chosen) < count:
+        chosen.append(pairings[0])
+        moved = target.apart[pairings, pairings[0]].max(axis=1)
+        pairings = pairings[moved > target.apart.max() / 4]
     return chosen
-
-
-@cache
-def _all_pairings() -> np.ndarray:
-    return np.array(list(itertools.permutations(range(ON_TARGET), ON_SOURCE))).T.copy()
