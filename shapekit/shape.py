@@ -85,7 +85,7 @@ class Shape:
 
     def lift(self, values: np.ndarray) -> np.ndarray:
         """Values on `clean`, for each vertex here. A dropped vertex takes its nearest one's."""
-        return values[self.repair.clean_vertex]
+        return values.take(self.repair.clean_vertex, axis=0)
 
     @cached
     def area(self) -> float:

@@ -23,7 +23,7 @@ class Auto:
 
     name = "auto"
     vertices: int = 3000
-    finalists: int = 4
+    finalists: int = 3
 
     def __post_init__(self) -> None:
         require_at_least(self, vertices=700, finalists=1)
@@ -36,9 +36,9 @@ class Auto:
         proposals = [registry.create("proposal", name) for name in registry.components("proposal")]
         rough = [found.on(pair.coarse) for propose in proposals for found in propose(pair)]
         pair.progress("Choosing among them")
-        hopeful = _leaders(rough, most=2 * self.finalists, margin=0.25)
+        hopeful = _leaders(rough, most=2 * self.finalists, margin=0.2)
         better = in_parallel(lambda found: maps.register(found, BRIEFLY), hopeful)
-        finalists = _leaders(better, most=self.finalists, margin=0.12)
+        finalists = _leaders(better, most=self.finalists, margin=0.1)
         best = _choose(in_parallel(_refine, [found.on(pair) for found in finalists]))
         pair.progress("Refining the best")
         return maps.register_both_ways(best)
@@ -60,7 +60,7 @@ def _leaders(candidates: list[maps.ProxyMap], most: int, margin: float) -> list[
     def is_close(found: maps.ProxyMap) -> bool:
         return maps.score(found) >= maps.score((ranked if found.mirrored else proper)[0]) - margin
 
-    return list(dict.fromkeys(maps.distinct(filter(is_close, ranked), most) + proper[:1]))
+    return list(dict.fromkeys([*maps.distinct(filter(is_close, ranked), most), *proper[:1]]))
 
 
 def _choose(finalists: list[maps.ProxyMap]) -> maps.ProxyMap:

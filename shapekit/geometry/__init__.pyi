@@ -32,3 +32,4 @@ from .search import nearest_by_walking as nearest_by_walking
 from .arap import RigidFit as RigidFit
 from .rotations import closest_rotation as closest_rotation
 from .connectivity import edge_graph as edge_graph
+from .measures import lengths as lengths

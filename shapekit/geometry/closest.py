@@ -16,7 +16,7 @@ def closest_points(
     """
     triangles, weights = np.empty(len(points), np.int64), np.empty((len(points), 3))
     points, near = np.array(points, float, order="C"), np.array(near, np.int64)
-    _walk(points, near, vertices, faces, *around, triangles, weights)
+    _walk(np.argsort(near), points, near, vertices, faces, *around, triangles, weights)
     return triangles, weights
 
 
@@ -32,6 +32,7 @@ def heaviest_corner(corners: np.ndarray, weights: np.ndarray) -> np.ndarray:
 
 @kernel
 def _walk(
+    order: np.ndarray,
     points: np.ndarray,
     near: np.ndarray,
     vertices: np.ndarray,
@@ -41,25 +42,33 @@ def _walk(
     triangles: np.ndarray,
     weights: np.ndarray,
 ) -> None:
-    tried_for = np.full(len(faces), -1)
-    for i in range(len(points)):
-        point, best = vector(points, i), np.inf
-        pivots = (near[i], near[i], near[i])
-        improved = True
-        while improved:
-            improved, searched = False, pivots
-            for vertex in searched:
-                for at in range(starts[vertex], starts[vertex + 1]):
-                    face = around[at]
-                    if tried_for[face] == i:
-                        continue
-                    tried_for[face] = i
-                    a, b, c = faces[face, 0], faces[face, 1], faces[face, 2]
+    for i in order:  # searches that start together find their data in the cache
+        point, pivot, previous = vector(points, i), near[i], -1
+        offset = minus(point, vector(vertices, pivot))
+        best = dot(offset, offset)
+        while pivot != previous:  # most of the way is covered faster from vertex to vertex
+            previous = pivot
+            for at in range(starts[previous], starts[previous + 1]):
+                a, b, c = faces[around[at], 0], faces[around[at], 1], faces[around[at], 2]
+                ahead = b if a == previous else c if b == previous else a
+                offset = minus(point, vector(vertices, ahead))
+                if dot(offset, offset) < best:
+                    best, pivot = dot(offset, offset), ahead
+        best, pivots = np.inf, (pivot, -1, -1)
+        while max(pivots) >= 0:
+            searched, pivots = pivots, (-1, -1, -1)
+            for pivot in searched:
+                for at in range(starts[max(pivot, 0)], starts[pivot + 1]):
+                    a, b, c = faces[around[at], 0], faces[around[at], 1], faces[around[at], 2]
                     corners = vector(vertices, a), vector(vertices, b), vector(vertices, c)
                     gap, v, w = _on_triangle(point, *corners)
                     if gap < best:
-                        best, improved, triangles[i], pivots = gap, True, face, (a, b, c)
-                        weights[i, 0], weights[i, 1], weights[i, 2] = max(1 - v - w, 0.0), v, w
+                        u = max(1 - v - w, 0.0)
+                        best, triangles[i] = gap, around[at]
+                        weights[i, 0], weights[i, 1], weights[i, 2] = u, v, w
+                        # Only a point on the far edge may have a closer one beyond it.
+                        on_far_edge = (u if a == pivot else v if b == pivot else w) < 1e-9
+                        pivots = (a, b, c) if on_far_edge else (-1, -1, -1)
 
 
 @kernel

@@ -27,9 +27,15 @@ def half_edges(faces: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return faces.ravel(), faces[:, [1, 2, 0]].ravel()
 
 
+def incidence(faces: np.ndarray, count: int) -> scipy.sparse.csc_array:
+    """The (count, m) matrix that is true where a vertex is a corner of a face."""
+    columns = np.ones(faces.size, bool), faces.ravel(), np.arange(0, faces.size + 1, 3)
+    return scipy.sparse.csc_array(columns, shape=(count, len(faces)))
+
+
 def faces_around(faces: np.ndarray, count: int) -> Lists:
     """The faces at each of `count` vertices."""
-    return _lists(graph(faces.ravel(), np.arange(faces.size) // 3, (count, len(faces))))
+    return _lists(incidence(faces, count).tocsr())
 
 
 def neighbours(faces: np.ndarray, count: int) -> Lists:

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from .connectivity import faces_around, half_edges, pair_half_edges
 from .jit import kernel
-from .measures import area_vectors, normalised, sum_at_vertices
+from .measures import area_vectors, lengths, normalised
 from .vectors import Vector, cross, dot, minus, vector
 
 EVENNESS = 0.05  # the weight of distance along the surface, against distance from it
@@ -28,7 +28,7 @@ def decimate(vertices: np.ndarray, faces: np.ndarray, count: int, keep: ArrayLik
     faces, share = faces.copy(), 0.5
     while len(kept) > count:
         mesh = points, faces, *faces_around(faces, len(kept)), quadrics, on_rim
-        costs = _cheapest(*mesh)
+        costs = _cheapest(points, faces, quadrics, on_rim)
         order = np.argsort(costs)
         excess = len(kept) - count
         order = order[: int(min(share * len(kept), 4 * share * excess + count / 10))]
@@ -39,36 +39,52 @@ def decimate(vertices: np.ndarray, faces: np.ndarray, count: int, keep: ArrayLik
                 count = len(kept)  # stuck: this was the last pass
             share = 1
         numbers = (np.cumsum(stays) - 1)[goals]
-        faces, merged_into = numbers[faces[faces[:, 0] >= 0]], numbers[merged_into]
-        kept, points, quadrics, on_rim = kept[stays], points[stays], quadrics[stays], on_rim[stays]
+        faces, merged_into = numbers[faces.compress(faces[:, 0] >= 0, axis=0)], numbers[merged_into]
+        kept, points, quadrics, on_rim = (
+            each.compress(stays, axis=0) for each in (kept, points, quadrics, on_rim)
+        )
     return kept, faces, merged_into
 
 
 def _quadrics(points: np.ndarray, faces: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each vertex's (10,) upper triangle of a 4 x 4 quadric, and whether it is on a boundary."""
-    rows, columns = np.triu_indices(4)
-
-    def of_planes(normals: np.ndarray, through: np.ndarray, weights: np.ndarray) -> np.ndarray:
-        planes = np.vstack([normals.T, -np.einsum("ij,ij->i", normals, through)])
-        return ((planes * weights)[rows] * planes[columns]).T
-
+    quadrics, on_rim = np.zeros((len(points), 10)), np.zeros(len(points), bool)
     vectors = area_vectors(points, faces)
-    normals, areas = normalised(vectors), np.linalg.norm(vectors, axis=1)
-    quadrics = sum_at_vertices(of_planes(normals, points[faces[:, 0]], areas), faces, len(points))
-    pull = EVENNESS * sum_at_vertices(areas, faces, len(points))[:, None]
-    quadrics[:, [0, 4, 7]] += pull
-    quadrics[:, [3, 6, 8]] -= pull * points
-    quadrics[:, [9]] += pull * np.sum(points**2, axis=1, keepdims=True)
+    normals, areas = normalised(vectors), lengths(vectors)
+    _add_planes(quadrics, points, faces, normals, areas)
 
-    lone = pair_half_edges(faces)[0]
-    tails, heads = (ends[lone] for ends in half_edges(faces))
-    edges = points[heads] - points[tails]
-    walls = of_planes(normalised(np.cross(edges, normals[lone // 3])), points[tails], areas[lone // 3])
-    on_rim = np.zeros(len(points), bool)
-    for ends in (tails, heads):
-        np.add.at(quadrics, ends, 4 * walls)
-        on_rim[ends] = True
-    return np.ascontiguousarray(quadrics), on_rim
+    # Inside an oriented surface, the edges that leave a vertex cancel those that arrive.
+    tails, heads = half_edges(faces)
+    unbalanced = np.bincount(tails, heads) != np.bincount(heads, tails)
+    suspects = np.flatnonzero(unbalanced[faces].any(axis=1))
+    lone = pair_half_edges(faces[suspects])[0]
+    lone = 3 * suspects[lone // 3] + lone % 3
+    rim = lone[unbalanced[tails[lone]] & unbalanced[heads[lone]]]
+    edges = np.column_stack([tails[rim], heads[rim]])
+    walls = normalised(np.cross(points[heads[rim]] - points[tails[rim]], normals[rim // 3]))
+    _add_planes(quadrics, points, edges, walls, 4 * areas[rim // 3])
+    on_rim[edges] = True
+    return quadrics, on_rim
+
+
+@kernel
+def _add_planes(
+    q: np.ndarray, points: np.ndarray, cells: np.ndarray, normals: np.ndarray, weights: np.ndarray
+) -> None:
+    """Give each cell's vertices the squared distance to its plane, and a little to themselves."""
+    for cell in range(len(cells)):
+        x, y, z = normal = vector(normals, cell)
+        for corner in range(cells.shape[1]):
+            i = cells[cell, corner]
+            p, e = vector(points, i), EVENNESS
+            d = -dot(normal, p)
+            terms = (
+                *(x * x + e, x * y, x * z, x * d - e * p[0]),
+                *(y * y + e, y * z, y * d - e * p[1]),
+                *(z * z + e, z * d - e * p[2], d * d + e * dot(p, p)),
+            )
+            for entry in range(10):
+                q[i, entry] += weights[cell] * terms[entry]
 
 
 @kernel
@@ -82,12 +98,7 @@ def _cost(points: np.ndarray, q: np.ndarray, vertex: int, goal: int) -> float:
 
 @kernel
 def _cheapest(
-    points: np.ndarray,
-    faces: np.ndarray,
-    starts: np.ndarray,
-    around: np.ndarray,
-    quadrics: np.ndarray,
-    on_rim: np.ndarray,
+    points: np.ndarray, faces: np.ndarray, quadrics: np.ndarray, on_rim: np.ndarray
 ) -> np.ndarray:
     """The least that it costs to remove each vertex."""
     costs = np.full(len(points), np.inf)

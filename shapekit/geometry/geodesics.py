@@ -43,7 +43,7 @@ def farthest_points(
 
 
 def _opposite_lengths(vertices: np.ndarray, faces: np.ndarray) -> np.ndarray:
-    return np.linalg.norm(vertices[faces[:, [1, 2, 0]]] - vertices[faces[:, [2, 0, 1]]], axis=2)
+    return np.ascontiguousarray(np.linalg.norm(vertices[faces[:, [1, 2, 0]]] - vertices[faces[:, [2, 0, 1]]], axis=2))
 
 
 @kernel

@@ -1,13 +1,19 @@
 """Areas, normals and gradients of a triangle mesh: (n, 3) vertices and (m, 3) faces."""
 
 import numpy as np
-import scipy.sparse
+
+from .connectivity import incidence
+
+
+def lengths(vectors: np.ndarray) -> np.ndarray:
+    """Along the last axis, several times faster than `np.linalg.norm`."""
+    return np.sqrt(np.einsum("...i,...i->...", vectors, vectors))
 
 
 def normalised(vectors: np.ndarray) -> np.ndarray:
     """The rows scaled to unit length. Zero rows stay zero."""
-    lengths = np.sqrt(np.einsum("...i,...i->...", vectors, vectors))[..., None]
-    return vectors / np.where(lengths > 0, lengths, 1)
+    sizes = lengths(vectors)[..., None]
+    return vectors / np.where(sizes > 0, sizes, 1)
 
 
 def area_vectors(vertices: np.ndarray, faces: np.ndarray) -> np.ndarray:
@@ -18,17 +24,13 @@ def area_vectors(vertices: np.ndarray, faces: np.ndarray) -> np.ndarray:
 
 def face_areas(vertices: np.ndarray, faces: np.ndarray) -> np.ndarray:
     """(m,) areas."""
-    vectors = area_vectors(vertices, faces)
-    return np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
+    return lengths(area_vectors(vertices, faces))
 
 
 def sum_at_vertices(per_face: np.ndarray, faces: np.ndarray, count: int) -> np.ndarray:
     """For each of `count` vertices, the sum of (m, ...) values over its faces."""
-    starts = np.arange(0, faces.size + 1, 3)
-    incidence = scipy.sparse.csc_array(
-        (np.ones(faces.size), faces.ravel(), starts), shape=(count, len(faces))
-    )
-    return (incidence @ per_face.reshape(len(faces), -1)).reshape(count, *per_face.shape[1:])
+    sums = incidence(faces, count) @ per_face.reshape(len(faces), -1)
+    return sums.reshape(count, *per_face.shape[1:])
 
 
 def vertex_normals(vertices: np.ndarray, faces: np.ndarray) -> np.ndarray:
@@ -43,5 +45,5 @@ def vertex_gradients(vertices: np.ndarray, faces: np.ndarray, values: np.ndarray
     opposite_edges = np.roll(corners, 1, axis=1) - np.roll(corners, -1, axis=1)
     hat_gradients = np.cross(normalised(vectors)[:, None], opposite_edges) / 2  # times the area
     integrals = sum_at_vertices(values[faces].swapaxes(1, 2) @ hat_gradients, faces, len(vertices))
-    areas = sum_at_vertices(np.linalg.norm(vectors, axis=1), faces, len(vertices))
+    areas = sum_at_vertices(lengths(vectors), faces, len(vertices))
     return integrals / np.where(areas > 0, areas, 1)[:, None, None]

@@ -7,7 +7,7 @@ from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
 from . import connectivity
-from .measures import area_vectors, face_areas
+from .measures import area_vectors, lengths
 
 WELD_DISTANCE = 1e-7  # of the shape's extent: the rounding of single precision
 SPECK_AREA = 1e-3  # of the largest piece's
@@ -30,7 +30,7 @@ class Repair:
 def repair_mesh(vertices: np.ndarray, faces: np.ndarray) -> Repair:
     """Weld seams, drop empty and repeated faces, unused vertices and specks, and face outward."""
     original_face = connectivity.distinct_faces(faces)
-    clean = faces[original_face]
+    clean = faces.take(original_face, axis=0)
     boundary, pairs = connectivity.pair_half_edges(clean)
     welded = _weld(vertices, clean, boundary)
     if np.any(welded != np.arange(len(vertices))):
@@ -40,21 +40,24 @@ def repair_mesh(vertices: np.ndarray, faces: np.ndarray) -> Repair:
 
     piece = connectivity.pieces(clean, len(vertices))[clean[:, 0]]
     flipped = _against_neighbours(clean, pairs)
-    flipped ^= _inside_out(vertices, clean, flipped, piece)
+    vectors = area_vectors(vertices, clean)
+    vectors[flipped] *= -1
+    areas, sizes = np.bincount(piece, lengths(vectors)), np.bincount(piece)
+    flipped ^= _inside_out(vertices.take(clean.T, axis=0).mean(axis=0), vectors, piece, areas)[piece]
     clean[flipped] = clean[flipped, ::-1]
 
-    areas, sizes = np.bincount(piece, face_areas(vertices, clean)), np.bincount(piece)
     speck = (areas < SPECK_AREA * areas.max(initial=0)) & (sizes < SPECK_FACES * len(clean))
     solid = ~(speck | (areas == 0))[piece]
     used = np.zeros(len(vertices), bool)
-    used[clean[solid]] = True
+    clean = clean.compress(solid, axis=0)
+    used[clean] = True
     numbers, kept = np.cumsum(used) - 1, used[welded]
     clean_vertex = numbers[welded]
     if used.any() and not kept.all():
         clean_vertex[~kept] = KDTree(vertices[used]).query(vertices[~kept])[1]
     return Repair(
         vertices=vertices[used],
-        faces=numbers[clean[solid]],
+        faces=numbers[clean],
         clean_vertex=clean_vertex,
         kept=kept,
         original_vertex=np.flatnonzero(used),
@@ -96,14 +99,11 @@ def _against_neighbours(faces: np.ndarray, pairs: np.ndarray) -> np.ndarray:
 
 
 def _inside_out(
-    vertices: np.ndarray, faces: np.ndarray, flipped: np.ndarray, piece: np.ndarray
+    centroids: np.ndarray, vectors: np.ndarray, piece: np.ndarray, areas: np.ndarray
 ) -> np.ndarray:
-    """The faces of the pieces with negative volume. An open piece faces its convex side."""
-    vectors = area_vectors(vertices, faces) * np.where(flipped, -1, 1)[:, None]
-    areas = np.linalg.norm(vectors, axis=1)
-    totals = np.bincount(piece, areas)
-    centroids = vertices.take(faces.T, axis=0).mean(axis=0)
-    moments = np.column_stack([np.bincount(piece, areas * along) for along in centroids.T])
-    centres = moments / np.where(totals > 0, totals, 1)[:, None]
-    volumes = np.bincount(piece, np.einsum("ij,ij->i", centroids - centres[piece], vectors))
-    return (volumes < -1e-6 * totals**1.5)[piece]  # a flat piece keeps the file's side
+    """Which pieces have negative volume about their centres: an open one faces its convex side."""
+    weighted = centroids.T * lengths(vectors)
+    moments = np.column_stack([np.bincount(piece, along) for along in weighted])
+    centres = (moments / np.where(areas > 0, areas, 1)[:, None]).take(piece, axis=0)
+    volumes = np.bincount(piece, np.einsum("ij,ij->i", centroids - centres, vectors))
+    return volumes < -1e-6 * areas**1.5  # a flat piece keeps the file's side

@@ -10,7 +10,7 @@ from .correspondence import Correspondence
 from .pair import ProxyMap
 from .scoring import confidence, quality, score
 
-TEAR = 4  # a triangle's image is torn once an edge is this many times its longest at rest
+TEAR = 4  # a triangle's image is torn once an edge grows this many times
 
 
 def lift(found: ProxyMap, landmarks: np.ndarray | None = None) -> Correspondence:
@@ -27,19 +27,19 @@ def lift(found: ProxyMap, landmarks: np.ndarray | None = None) -> Correspondence
     return Correspondence(stored, source.full, target.full)
 
 
-def place_on(
+def _place_on(
     target: Shape, source: Shape, points: np.ndarray, near: np.ndarray, certainty: np.ndarray
 ) -> OneWay:
     """A map from a point by the target, and a vertex near it, for each vertex of `source.clean`."""
     clean, repair = target.clean, target.repair
     faces, weights = geometry.closest_points(points, near, clean.vertices, clean.faces, clean.faces_around)
-    weights = np.where(repair.flipped[faces, None], weights[:, ::-1], weights)
+    flipped = repair.flipped[faces]
+    weights[flipped] = weights[flipped, ::-1]
     triangles = repair.original_face[faces]
-    corners = target.faces[triangles]
+    corners = target.faces.take(triangles, axis=0)
     around = target.vertices.take(corners, axis=0)
     points = np.einsum("pc,pci->pi", weights, around)
-    around -= points[:, None]
-    indices = geometry.heaviest_corner(corners, -np.einsum("pci,pci->pc", around, around))
+    indices = geometry.heaviest_corner(corners, -geometry.lengths(around - points[:, None]))
 
     def lifted(values: np.ndarray, missing: float) -> np.ndarray:
         values = source.lift(values)
@@ -68,26 +68,24 @@ def _one_way(found: ProxyMap, landing: Places, pins: np.ndarray) -> OneWay:
 
     images = geometry.interpolate(np.hstack([target.shape.vertices, target.shape.normals]), *landing)
     main = geometry.heaviest_corner(corners, weights)
-    weights = _without_tears(corners, weights, main, source.points, images[:, :3] / target.size, len(target))
+    _mend_tears(found, images[:, :3] / target.size, corners, weights, main)
     carried = geometry.interpolate(np.column_stack([images, confidence(found)]), corners, weights)
     points, certainty = carried[:, :3] + heights[:, None] * carried[:, 3:6], carried[:, 6].clip(0, 1)
     near = target.origin[geometry.heaviest_corner(*landing)[main]]
 
     pinned, goals = source.full.repair.clean_vertex[pins[:, 0]], target.full.repair.clean_vertex[pins[:, 1]]
     points[pinned], near[pinned], certainty[pinned] = target.full.clean.vertices[goals], goals, 1
-    return place_on(target.full, source.full, points, near, certainty)
+    return _place_on(target.full, source.full, points, near, certainty)
 
 
-def _without_tears(
-    corners: np.ndarray,
-    weights: np.ndarray,
-    main: np.ndarray,
-    rest: np.ndarray,
-    images: np.ndarray,
-    target_count: int,
-) -> np.ndarray:
-    """The weights, less those of corners that land far from the main one: midway is nowhere."""
-    longest = np.linalg.norm(rest[corners] - rest[main, None], axis=2).max(axis=1, keepdims=True)
-    spans = np.linalg.norm(images[corners] - images[main, None], axis=2)
-    weights = weights * (spans <= TEAR * np.maximum(longest, target_count**-0.5))
-    return weights / weights.sum(axis=1, keepdims=True)
+def _mend_tears(
+    found: ProxyMap, images: np.ndarray, corners: np.ndarray, weights: np.ndarray, main: np.ndarray
+) -> None:
+    """Zero the weights of corners that land far from the main one: midway is nowhere."""
+    source = found.pair.source
+    tails, heads = geometry.half_edges(source.shape.faces)
+    reach = np.full(len(source), len(found.pair.target) ** -0.5)
+    np.maximum.at(reach, tails, geometry.lengths(source.points[tails] - source.points[heads]))
+    spans = geometry.lengths(images.take(corners, axis=0) - images.take(main, axis=0)[:, None])
+    weights *= spans <= TEAR * reach[main, None]
+    weights /= (weights @ np.ones(3))[:, None]

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import islice
 
 import numpy as np
 
@@ -90,16 +91,15 @@ class ProxyMap:
         return ProxyMap(pair, forward, backward, self.mirrored)
 
 
-def distinct(candidates: Iterable[ProxyMap], most: int, apart: float = 0.04) -> list[ProxyMap]:
+def distinct(candidates: Iterable[ProxyMap], most: int, apart: float = 0.04) -> Iterator[ProxyMap]:
     """The first `most` maps whose images lie, on average, this far from each earlier one's."""
-    kept: list[ProxyMap] = []
-    images: list[np.ndarray] = []
-    for found in candidates:
-        if len(kept) == most:
-            break
-        image = found.pair.target.points[found.forward]
-        alike = [i for i, other in zip(images, kept, strict=True) if other.mirrored == found.mirrored]
-        if not alike or (np.linalg.norm(alike - image, axis=2) @ found.pair.source.areas).min() > apart:
-            kept.append(found)
-            images.append(image)
-    return kept
+    earlier: dict[bool, list[np.ndarray]] = {False: [], True: []}
+
+    def is_new(found: ProxyMap) -> bool:
+        image, others = found.pair.target.points[found.forward], earlier[found.mirrored]
+        if others and (geometry.lengths(others - image) @ found.pair.source.areas).min() < apart:
+            return False
+        others.append(image)
+        return True
+
+    return islice(filter(is_new, candidates), most)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from shapekit import maps
+from shapekit import geometry, maps
 from shapekit.options import require_at_least
 from shapekit.parallel import in_parallel
 
@@ -17,7 +17,8 @@ HEAT_TIMES = (0.003, 0.01, 0.03)
 HEAT_WEIGHT, TURN_WEIGHT = 0.2, 0.05  # against geodesic distances on a shape of unit area
 FORK_RADIUS = 0.1
 BEAM = 1000
-PAIRINGS_A_MAP = 6
+PAIRINGS_A_MAP = 4
+SPARSELY = 4  # one vertex in this many is enough to rank pairings
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,7 @@ class Extremities:
     """Pair the shapes' extremities in many ways, and grow the `count` best into maps."""
 
     name = "extremities"
-    count: int = 8
+    count: int = 18
 
     def __post_init__(self) -> None:
         require_at_least(self, count=0)
@@ -34,15 +35,15 @@ class Extremities:
         source, target = in_parallel(_Tips.of, (pair.source, pair.target), (ON_SOURCE, ON_TARGET))
         on_source = source.fields.features(np.arange(ON_SOURCE))
 
-        rough, misfits = [], []
-        for partners in _likeliest_pairings(source, target, PAIRINGS_A_MAP * self.count):
-            on_target = target.fields.features(partners)
-            found = maps.ProxyMap.from_features(pair.coarse, on_source, on_target)
-            gaps = on_source - on_target[found.forward], on_target - on_source[found.backward]
-            rough.append(found)
-            misfits.append(sum(np.linalg.norm(gap, axis=1).mean() for gap in gaps))
-        likeliest = maps.distinct([rough[i] for i in np.argsort(misfits)], self.count)
-        return in_parallel(lambda found: maps.zoomout(found, ZOOM), likeliest)
+        def misfit(on_target: np.ndarray) -> float:
+            ways = (on_source[::SPARSELY], on_target), (on_target[::SPARSELY], on_source)
+            return sum(geometry.lengths(a - b[geometry.nearest(a, b)]).mean() for a, b in ways)
+
+        pairings = _likeliest_pairings(source, target, PAIRINGS_A_MAP * self.count)
+        ranked = sorted(map(target.fields.features, pairings), key=misfit)
+        rough = (maps.ProxyMap.from_features(pair.coarse, on_source, each) for each in ranked)
+        # The first maps are already growing while later ones are drawn.
+        return in_parallel(lambda found: maps.zoomout(found, ZOOM), maps.distinct(rough, self.count))
 
 
 @dataclass(frozen=True)
