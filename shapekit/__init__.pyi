@@ -13,3 +13,7 @@ from . import maps as maps
 from .api.matching import match as match
 from .api.stored import load_map as load_map
 from .maps.correspondence import Correspondence as Correspondence
+from .api.loading import save as save
+from . import transfer as transfer
+from .viewer.showing import view as view
+from . import testing as testing

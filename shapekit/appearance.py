@@ -1,10 +1,12 @@
 """What a mesh file holds besides positions and triangles, kept for writing it back."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+
+GREY = 190  # where there is no match
 
 
 class Polygons(NamedTuple):
@@ -45,6 +47,11 @@ class Material:
     name: str
     color: tuple[float, ...] | None = None
     texture: Path | bytes | None = None
+
+    def without_missing_texture(self) -> "Material":
+        """Meshes often travel without their images."""
+        is_missing = isinstance(self.texture, Path) and not self.texture.is_file()
+        return replace(self, texture=None) if is_missing else self
 
 
 @dataclass(frozen=True, eq=False)

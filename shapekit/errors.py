@@ -1,5 +1,6 @@
 """The one exception that bad input raises, and the one warning."""
 
+import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -22,3 +23,17 @@ def blaming_the_file(kind: str) -> Iterator[None]:
     except Exception as error:
         cause = " ".join(str(error).split())[:200] or type(error).__name__
         raise ShapekitError(f"cannot be read as {kind}: {cause}; save or copy it again") from error
+
+
+@contextmanager
+def blaming_the_plugin(component: str) -> Iterator[None]:
+    """Around a call of a component, so that a fault in it is reported under its name."""
+    try:
+        yield
+    except (ShapekitError, MemoryError):
+        raise
+    except Exception as error:
+        frames = traceback.extract_tb(error.__traceback__)[1:]
+        frame = frames[min(1, len(frames) - 1)]  # the component's own, below its caller's
+        cause = f"{type(error).__name__}: {error} ({frame.filename}, line {frame.lineno})"
+        raise ShapekitError(f"{component} failed with {cause}") from error

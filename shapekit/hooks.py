@@ -32,11 +32,11 @@ def shapekit_proposals() -> list[type]:
 
 @hookspec
 def shapekit_formats() -> list[type]:
-    """Components with `suffixes`, called with a `Path`, returning a `Shape`."""
+    """Components with `suffixes`, called with a `Path`, returning a `Shape`. May `write`."""
     raise NotImplementedError
 
 
 @hookspec
 def shapekit_commands() -> list[Callable[..., None]]:
-    """Functions that Typer turns into commands."""
+    """Functions that Typer turns into commands, or named `typer.Typer` groups of them."""
     raise NotImplementedError

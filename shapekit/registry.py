@@ -115,7 +115,7 @@ class Registry:
     def _named(self, hook: Callable[[], Any], plugin: str, kind: str) -> list[tuple[str, Any]]:
         try:
             if kind == "command":
-                return [(item.__name__.replace("_", "-"), item) for item in hook()]
+                return [(_command_name(item), item) for item in hook()]
             return [(item.name, item) for item in hook()]
         except Exception as error:
             self._report(plugin, f"failed to list its {kind}s ({type(error).__name__}: {error})")
@@ -132,6 +132,11 @@ class Registry:
 def plugins() -> Registry:
     """This process's registry."""
     return Registry()
+
+
+def _command_name(command: Any) -> str:
+    """A function's name, or that of a `typer.Typer` group."""
+    return command.info.name if hasattr(command, "info") else command.__name__.replace("_", "-")
 
 
 def _list(names: Iterable[str]) -> str:

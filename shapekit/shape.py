@@ -65,6 +65,14 @@ class Shape:
         return content_hash(self.vertices, self.faces)
 
     @cached
+    def face_materials(self) -> np.ndarray:
+        """(m,) each triangle's index in `appearance.materials`, or -1."""
+        numbers = self.appearance.polygon_materials
+        if numbers is None:
+            return np.full(len(self.faces), -1)
+        return np.repeat(numbers, np.maximum(self.polygons.sizes - 2, 0))
+
+    @cached
     def repair(self) -> geometry.Repair:
         """How `clean` relates to this mesh."""
         if not len(self.faces):
@@ -153,18 +161,48 @@ class Shape:
         chosen = geometry.farthest_points(clean.vertices, clean.faces, clean.faces_around, count)
         return self.repair.original_vertex[chosen]
 
-    def checked_indices(self, indices: ArrayLike, role: str) -> np.ndarray:
-        """`indices` as integers, or an error that calls them `role` if one is no vertex here."""
-        given, count = np.asarray(indices), len(self.vertices)
+    def closest_points(
+        self, points: ArrayLike, near: np.ndarray | None = None
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The (p,) rows of `faces` and (p, 3) weights of the surface's closest points.
+
+        With a vertex `near` each point, the search stays on that part of the surface.
+        """
+        clean, repair, points = self.clean, self.repair, np.asarray(points, float).reshape(-1, 3)
+        mesh = clean.vertices, clean.faces
+        if near is None:
+            starts = repair.original_vertex[geometry.starting_vertices(points, *mesh)]
+            tries = [self.closest_points(points, start) for start in starts.T]
+            places = np.array([self.point_at(*each) for each in tries])
+            best = geometry.lengths(places - points).argmin(axis=0), np.arange(len(points))
+            return np.array([t for t, _ in tries])[best], np.array([w for _, w in tries])[best]
+        faces, weights = geometry.closest_points(points, repair.clean_vertex[near], *mesh, clean.faces_around)
+        flipped = repair.flipped[faces]
+        weights[flipped] = weights[flipped, ::-1]
+        return repair.original_face[faces], weights
+
+    def point_at(self, triangles: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        """The (p, 3) points with these barycentric weights in these rows of `faces`."""
+        return geometry.interpolate(self.vertices, self.faces.take(triangles, axis=0), weights)
+
+    def show(self, values: Any = None, **options: Any) -> Any:
+        """View it, coloured by (n, ...) values or a file of them. See `shapekit.view`."""
+        from .viewer import view
+
+        return view(self, values=values, **options)
+
+    def checked_indices(self, indices: ArrayLike, role: str, first: int = 0) -> np.ndarray:
+        """Vertex numbers that count from `first`, as indices. An error calls them `role`."""
+        given, last = np.asarray(indices), len(self.vertices) - 1 + first
         if given.dtype.kind not in "iuf":
             raise ShapekitError(f"a {role} must be a vertex number, not {given.ravel()[:1]}")
-        wrong = given[~((given >= 0) & (given < count) & (given == np.round(given)))]
+        wrong = given[~((given >= first) & (given <= last) & (given == np.round(given)))]
         if wrong.size:
             raise ShapekitError(
                 f"{role} {wrong[0]:.10g} is not a vertex of {self.name}; "
-                f"its vertices are numbered 0 to {count - 1}"
+                f"its vertices are numbered {first} to {last}"
             )
-        return given.astype(np.int64)
+        return given.astype(np.int64) - first
 
 
 class CleanShape(Shape):

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import warnings
 from dataclasses import dataclass
 
 import numpy as np
 
 import shapekit
 from shapekit import maps
+from shapekit.errors import blaming_the_plugin
 from shapekit.options import require_at_least
 from shapekit.parallel import in_parallel
 
@@ -22,6 +24,7 @@ class Auto:
     """Try every registered proposal, and keep the map that registers best. Needs no settings."""
 
     name = "auto"
+    invariant_to = ("rigid motion", "scale")
     vertices: int = 3000
     finalists: int = 3
 
@@ -32,9 +35,8 @@ class Auto:
         pair.progress("Computing spectra")
         in_parallel(_compute_operators, (pair.source, pair.target))
         pair.progress("Proposing maps")
-        registry = shapekit.plugins()
-        proposals = [registry.create("proposal", name) for name in registry.components("proposal")]
-        rough = [found.on(pair.coarse) for propose in proposals for found in propose(pair)]
+        names = shapekit.plugins().components("proposal")
+        rough = [found for name in names for found in _proposed_by(name, pair)]
         pair.progress("Choosing among them")
         hopeful = _leaders(rough, most=2 * self.finalists, margin=0.2)
         better = in_parallel(lambda found: maps.register(found, BRIEFLY), hopeful)
@@ -46,6 +48,17 @@ class Auto:
 
 def _compute_operators(proxy: maps.Proxy) -> object:
     return proxy.coarse.basis, proxy.coarse.relief, proxy.relief_slopes, proxy.shape.neighbours
+
+
+def _proposed_by(name: str, pair: maps.Pair) -> list[maps.ProxyMap]:
+    """A proposal's maps. One that breaks is left out: merely installing it must do no harm."""
+    propose = shapekit.plugins().create("proposal", name)
+    try:
+        with blaming_the_plugin(f"proposal {name}"):
+            return [maps.checked_map(found, pair).on(pair.coarse) for found in propose(pair)]
+    except shapekit.ShapekitError as error:
+        warnings.warn(f"{error}; it is left out", shapekit.PluginWarning, stacklevel=2)
+        return []
 
 
 def _refine(found: maps.ProxyMap) -> maps.ProxyMap:

@@ -28,11 +28,11 @@ class FunctionalMapMatcher:
 
     name = "functional-map"
     descriptor: str | Any = "wks"
-    size: int = 20
+    size: int = 30
     eigenfunctions: int = 100
-    laplacian_weight: float = 0.01
-    product_weight: float = 1.0
-    orientation_weight: float = 1.0
+    laplacian_weight: float = 1.0
+    product_weight: float = 0.2
+    orientation_weight: float = 0.05
     vertices: int = 5000
 
     def __post_init__(self) -> None:

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from ..errors import ShapekitError
+from ..errors import ShapekitError, blaming_the_plugin
 from ..options import name_of
 from ..registry import plugins
 from .loading import ShapeLike, load
@@ -14,7 +14,9 @@ def describe(shape: ShapeLike, descriptor: Any = "hks", **options: Any) -> np.nd
     """(n, d) features for each vertex, from a descriptor's name or instance and its options."""
     compute = plugins().create("descriptor", descriptor, **options)
     shape = load(shape)
-    values, count = np.asarray(compute(shape.clean)), len(shape.clean.vertices)
+    count = len(shape.clean.vertices)
+    with blaming_the_plugin(f"descriptor {name_of(compute)}"):
+        values = np.asarray(compute(shape.clean))
     if values.ndim == 1:
         values = values[:, None]
     blame = f"descriptor {name_of(compute)} returned"

@@ -1,11 +1,12 @@
-"""Turn whatever a user has into a `Shape`."""
+"""Turn whatever a user has into a `Shape`, and write one back."""
 
 import os
+from pathlib import Path
 from typing import Any
 
 from .. import io
 from ..errors import ShapekitError
-from ..files import reading
+from ..files import PathLike, reading
 from ..registry import plugins
 from ..shape import Shape
 
@@ -31,11 +32,42 @@ def load(source: ShapeLike) -> Shape:
     )
 
 
-def _read(source: str | os.PathLike[str]) -> Shape:
-    formats = plugins().components("format").items()
-    readers = {suffix: name for name, reader in formats for suffix in reader.suffixes}
+def save(shape: ShapeLike, path: PathLike) -> None:
+    """Write a mesh in the format of its suffix, with whatever of its appearance that holds."""
+    writer(path).write(load(shape), Path(path))
+
+
+def writer(path: PathLike, holding: str | None = None) -> Any:
+    """The format that writes this path. `holding` asks for one with "colors" or "texture"."""
+    able = {
+        suffix: kind
+        for suffix, kind in _by_suffix().items()
+        if hasattr(kind, "write") and holding in (None, *getattr(kind, "holds", ()))
+    }
+    if chosen := _format_of(path, able):
+        return chosen
+    what = f"a mesh with {holding}" if holding else "a mesh"
+    raise ShapekitError(f"{path}: {what} is not written in this format; use {', '.join(able)}")
+
+
+def is_mesh(path: PathLike) -> bool:
+    """Whether its suffix is a mesh format's."""
+    return _format_of(path, _by_suffix()) is not None
+
+
+def _read(source: PathLike) -> Shape:
     with reading(source) as path:
-        for suffix in sorted(readers, key=len, reverse=True):
-            if path.name.lower().endswith(suffix):
-                return plugins().create("format", readers[suffix])(path)
-        raise ShapekitError(f"this kind of file is not read; convert it to {', '.join(readers)}")
+        if read := _format_of(path, _by_suffix()):
+            return read(path)
+        known = ", ".join(_by_suffix())
+        raise ShapekitError(f"this kind of file is not read; convert it to one of {known}")
+
+
+def _by_suffix() -> dict[str, Any]:
+    formats = plugins().components("format").values()
+    return {suffix: kind for kind in formats for suffix in kind.suffixes}
+
+
+def _format_of(path: PathLike, choices: dict[str, Any]) -> Any:
+    fitting = [suffix for suffix in choices if os.fspath(path).lower().endswith(suffix)]
+    return plugins().create("format", choices[max(fitting, key=len)].name) if fitting else None

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from .. import io, maps
-from ..errors import ShapekitError
+from ..errors import ShapekitError, blaming_the_plugin
 from ..options import name_of
 from ..parallel import in_parallel, single_threaded_blas
 from ..registry import plugins
@@ -43,7 +43,8 @@ def match(
         proxies = in_parallel(prepare, shapes, pins.T)
         on_proxies = [p.home[p.full.repair.clean_vertex[v]] for p, v in zip(proxies, pins.T, strict=True)]
         pair = maps.Pair(proxies[0], proxies[1], np.column_stack(on_proxies), report)
-        found = _checked_map(matcher(pair), pair, name_of(matcher))
+        with blaming_the_plugin(f"matcher {name_of(matcher)}"):
+            found = maps.checked_map(matcher(pair), pair).on(pair)
         report("Lifting the map to every vertex")
         return maps.lift(found, pins)
 
@@ -53,9 +54,9 @@ def checked_landmarks(landmarks: Any, source: Shape, target: Shape, first: int =
     origin = "landmarks"
     if isinstance(landmarks, str | os.PathLike):
         origin, table = os.fspath(landmarks), io.read_table(landmarks)
-        landmarks = table.columns("source", "target")
+        landmarks = table.values(table.titled("source|src|from", "target|tgt|to"))
     try:
-        pairs = np.array([] if landmarks is None else landmarks, float) - first
+        pairs = np.array([] if landmarks is None else landmarks, float)
     except (TypeError, ValueError):
         pairs = np.zeros(1)
     if not pairs.size:
@@ -63,21 +64,10 @@ def checked_landmarks(landmarks: Any, source: Shape, target: Shape, first: int =
     if pairs.ndim != 2 or pairs.shape[1] != 2:
         raise ShapekitError(f"{origin}: give two numbers a row, a source and a target vertex")
     try:
-        columns = [s.checked_indices(v, "landmark") for s, v in zip((source, target), pairs.T, strict=True)]
+        columns = [s.checked_indices(v, "landmark", first) for s, v in zip((source, target), pairs.T, strict=True)]
     except ShapekitError as error:
         raise ShapekitError(f"{origin}: {error}") from None
     pairs = np.unique(np.column_stack(columns), axis=0)
     if repeats := pairs[1:, 0][np.diff(pairs[:, 0]) == 0].tolist():
         raise ShapekitError(f"{origin}: source vertex {repeats[0] + first} has two targets; keep one")
     return pairs
-
-
-def _checked_map(found: Any, pair: "maps.Pair", name: str) -> "maps.ProxyMap":
-    if isinstance(found, maps.ProxyMap):
-        return found.on(pair)
-    indices, count, limit = np.asarray(found), len(pair.source), len(pair.target)
-    if indices.shape != (count,) or indices.dtype.kind not in "iu" or not np.all((indices >= 0) & (indices < limit)):
-        raise ShapekitError(
-            f"matcher {name} must return a ProxyMap or {count} integers from 0 to {limit - 1}"
-        )
-    return maps.from_indices(pair, indices.astype(np.int64))

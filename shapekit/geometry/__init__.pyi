@@ -33,3 +33,7 @@ from .arap import RigidFit as RigidFit
 from .rotations import closest_rotation as closest_rotation
 from .connectivity import edge_graph as edge_graph
 from .measures import lengths as lengths
+from .closest import nearest_corner as nearest_corner
+from .closest import starting_vertices as starting_vertices
+from .closest import without_tears as without_tears
+from .geodesics import paired_distances as paired_distances

@@ -1,9 +1,11 @@
 """The closest point on a mesh, found by walking, so that it never jumps to a limb nearby."""
 
 import numpy as np
+from scipy.spatial import KDTree
 
 from .connectivity import Lists
 from .jit import kernel
+from .measures import lengths
 from .vectors import Vector, dot, minus, vector
 
 
@@ -20,6 +22,17 @@ def closest_points(
     return triangles, weights
 
 
+def starting_vertices(points: np.ndarray, vertices: np.ndarray, faces: np.ndarray) -> np.ndarray:
+    """(p, k) vertices from which some walk reaches each point's globally closest place."""
+    starts = []
+    # Beside a large triangle, the closest vertex may belong to another part.
+    centroids = vertices.take(faces.T, axis=0).mean(axis=0)
+    for places, owners in ((vertices, np.arange(len(vertices))), (centroids, faces[:, 0])):
+        tree = KDTree(places, balanced_tree=False, compact_nodes=False)
+        starts.append(owners[tree.query(points, np.arange(min(8, len(places))) + 1)[1]])
+    return np.hstack(starts)
+
+
 def interpolate(values: np.ndarray, corners: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """(n, ...) per-vertex values at the points that have (p, 3) corners and weights."""
     return np.einsum("pc,pc...->p...", weights, values.take(corners, axis=0))
@@ -28,6 +41,23 @@ def interpolate(values: np.ndarray, corners: np.ndarray, weights: np.ndarray) ->
 def heaviest_corner(corners: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """The (p,) vertex with the most weight in each point."""
     return corners[np.arange(len(corners)), weights.argmax(axis=1)]
+
+
+def nearest_corner(vertices: np.ndarray, corners: np.ndarray, points: np.ndarray) -> np.ndarray:
+    """The (p,) vertex among each point's corners that is closest to it."""
+    return heaviest_corner(corners, -lengths(vertices.take(corners, axis=0) - points[:, None]))
+
+
+def without_tears(
+    images: np.ndarray, corners: np.ndarray, weights: np.ndarray, reach: np.ndarray
+) -> np.ndarray:
+    """The weights, less those of corners whose image is out of reach of the heaviest one's.
+
+    Where a map tears a triangle apart, a blend of its corners' images is nowhere.
+    """
+    main = images.take(heaviest_corner(corners, weights), axis=0)
+    weights = weights * ~(lengths(images.take(corners, axis=0) - main[:, None]) > reach[:, None])
+    return weights / (weights @ np.ones(3))[:, None]
 
 
 @kernel

@@ -22,6 +22,27 @@ def geodesic_distances(
     return distances
 
 
+def paired_distances(
+    vertices: np.ndarray, faces: np.ndarray, around: Lists, starts: np.ndarray, goals: np.ndarray
+) -> np.ndarray:
+    """The distance from each start to its own goal. A front goes no farther than it must."""
+    lengths, result = _opposite_lengths(vertices, faces), np.zeros(len(starts))
+    order = np.argsort(starts)
+    chords = np.linalg.norm(vertices[starts] - vertices[goals], axis=1)
+    reach, distances, limits = np.ptp(vertices) * 10, np.empty(len(vertices)), np.empty(len(vertices))
+    for group in np.split(order, np.flatnonzero(np.diff(starts[order])) + 1) if len(order) else ():
+        limit = 1.5 * chords[group].max()
+        while True:
+            distances.fill(np.inf)
+            limits.fill(limit)
+            _march(faces, lengths, *around, int(starts[group[0]]), distances, limits)
+            if distances[goals[group]].max() <= limit:
+                break
+            limit = 3 * limit if 0 < limit < reach else np.inf
+        result[group] = distances[goals[group]]
+    return result
+
+
 def farthest_points(
     vertices: np.ndarray, faces: np.ndarray, around: Lists, count: int
 ) -> np.ndarray:

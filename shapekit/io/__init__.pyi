@@ -6,3 +6,15 @@ from .maps import OneWay as OneWay
 from .maps import StoredMap as StoredMap
 from .maps import read_map as read_map
 from .maps import write_map as write_map
+from .fields import Field as Field
+from .fields import read_field as read_field
+from .fields import write_field as write_field
+from .points import Landmarks as Landmarks
+from .points import is_slicer as is_slicer
+from .points import read_landmarks as read_landmarks
+from .points import write_landmarks as write_landmarks
+from .tables import write_table as write_table
+from .textures import open_texture as open_texture
+from .gltf import split_at_seams as split_at_seams
+from .gltf import to_trimeshes as to_trimeshes
+from .gltf import write_scene as write_scene

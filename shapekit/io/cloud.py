@@ -7,4 +7,4 @@ from .tables import parse_table
 
 
 def read_xyz(path: Path) -> Shape:
-    return Shape(parse_table(path).values[:, :3], [], path=path)
+    return Shape(parse_table(path).values()[:, :3], [], path=path)

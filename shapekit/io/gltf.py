@@ -6,9 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from .. import geometry
 from ..appearance import Appearance, Material, as_bytes
 from ..errors import ShapekitError, blaming_the_file
+from ..files import writing
 from ..shape import Shape
+from .textures import open_texture
 
 
 def read_gltf(path: Path) -> Shape:
@@ -18,6 +21,60 @@ def read_gltf(path: Path) -> Shape:
     with blaming_the_file("glTF"):
         scene = trimesh.load_scene(path, process=False)
     return from_trimesh(scene, path)
+
+
+def write_gltf(shape: Shape, path: Path) -> None:
+    import trimesh
+
+    write_scene(trimesh.Scene(to_trimeshes(shape)), path)
+
+
+def write_scene(scene: Any, path: Path) -> None:
+    """A trimesh scene as one self-contained `.glb` or `.gltf` file."""
+    from trimesh.exchange import gltf
+
+    with writing(path) as file:
+        if path.suffix.lower() == ".glb":
+            file.write(gltf.export_glb(scene))
+        else:
+            file.write(gltf.export_gltf(scene, embed_buffers=True, merge_buffers=True)["model.gltf"])
+
+
+def split_at_seams(shape: Shape) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """A copy with one UV a vertex: each one's original vertex, their UVs, and the triangles."""
+    corners, uvs = shape.polygons.corners, shape.appearance.uvs
+    if uvs is None:
+        return np.arange(len(shape.vertices)), np.zeros((len(shape.vertices), 2)), shape.faces
+    firsts, numbers = geometry.distinct_rows(np.column_stack([corners, uvs]))
+    order = np.argsort(corners[firsts], kind="stable")  # with no seams, the order is the file's
+    return corners[firsts[order]], uvs[firsts[order]], np.argsort(order)[numbers][shape.polygons.fans()]
+
+
+def to_trimeshes(shape: Shape) -> list[Any]:
+    """A mesh for each material."""
+    import trimesh
+
+    look, (originals, uvs, faces) = shape.appearance, split_at_seams(shape)
+    colors = None if look.colors is None else look.colors[originals]
+    if look.uvs is None and not look.materials:
+        return [trimesh.Trimesh(shape.vertices, faces, vertex_colors=colors, process=False)]
+    numbers = shape.face_materials
+    meshes = []
+    for number in np.unique(numbers):
+        material = look.materials[number] if number >= 0 else Material("plain")
+        used, own = np.unique(faces[numbers == number], return_inverse=True)
+        paint = trimesh.visual.material.PBRMaterial(
+            material.name,
+            baseColorFactor=[*np.clip(material.color or (1.0, 1.0, 1.0), 0.0, 1.0), 1.0],
+            baseColorTexture=open_texture(material) if material.texture else None,
+            metallicFactor=0.0,
+        )
+        visual = trimesh.visual.TextureVisuals(uvs[used], paint)
+        if colors is not None:
+            visual.vertex_attributes["color"] = trimesh.visual.color.to_rgba(colors[used])
+        points = shape.vertices[originals[used]]
+        meshes.append(trimesh.Trimesh(points, own.reshape(-1, 3), visual=visual, process=False))
+    return meshes
 
 
 def from_trimesh(source: Any, path: Path | None = None) -> Shape:

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..errors import ShapekitError, blaming_the_file
 from ..files import PathLike, reading, writing
+from .fields import read_npy
 from .tables import parse_table
 
 FORMAT, VERSION = "shapekit-map", 1
@@ -62,15 +63,16 @@ def read_map(path: PathLike, one_based: bool = False) -> StoredMap:
         if file.suffix.lower() == ".npz":
             return _read_npz(file)
         if file.suffix.lower() == ".npy":
-            with blaming_the_file("a NumPy array"):
-                rows = np.load(file).astype(float)
-                rows = rows.reshape(len(rows), -1)
+            array = read_npy(file)
+            if array.dtype.kind not in "iuf" or not array.size:
+                raise ShapekitError("it does not hold vertex numbers; give a map")
+            rows = array.reshape(len(array), -1)
         else:
-            rows = parse_table(file).values
-        numbered = rows.shape[1] == 2 and rows[0, 0] in (0, 1) and np.all(np.diff(rows[:, 0]) == 1)
-        if rows.shape[1] != 1 and not numbered:
+            table = parse_table(file)
+            rows = table.values(table.without_row_numbers())
+        if rows.shape[1] != 1:
             raise ShapekitError(f"it has {rows.shape[1]} columns; a map has one target vertex a line")
-        values = rows[:, -1]
+        values = rows[:, 0]
         wrong = ~((values >= -1) & (values < 2**53) & (values == np.round(values)))
         if wrong.any():
             raise ShapekitError(f"{values[wrong][0]:g} is not a vertex number or -1; mend the map")

@@ -6,10 +6,13 @@ from pathlib import Path
 
 import numpy as np
 
+from .. import geometry
 from ..appearance import Appearance, Material, Polygons, as_bytes
 from ..errors import ShapekitError
+from ..files import writing
 from ..shape import Shape
-from .text import Rows, read_ascii
+from .text import Rows, format_polygons, format_rows, read_ascii
+from .textures import write_texture
 
 
 def read_obj(path: Path) -> Shape:
@@ -58,6 +61,41 @@ def read_obj(path: Path) -> Shape:
     used = tuple(library.get(name, Material(name)) for name in names)
     appearance = Appearance(colors, uvs, used, materials if used else None)
     return Shape(vertices.columns(0, 3, "vertices"), Polygons(sizes, vertex_ids), appearance, path)
+
+
+def write_obj(shape: Shape, path: Path) -> None:
+    """Materials go beside it, in `NAME.obj.mtl` and `NAME.obj.0.png`."""
+    look, (sizes, vertex_ids) = shape.appearance, shape.polygons
+    rows = shape.vertices
+    if look.colors is not None:
+        rows = np.hstack([rows, np.round(look.colors / 255, 4)])
+    text, corners = format_rows("v ", rows), list(map(str, (vertex_ids + 1).tolist()))
+    if look.uvs is not None:
+        firsts, uv_ids = geometry.distinct_rows(look.uvs)
+        text += format_rows("vt ", look.uvs[firsts])
+        corners = [f"{v}/{uv}" for v, uv in zip(corners, (uv_ids + 1).tolist(), strict=True)]
+    prefixes = ["f"] * len(sizes)
+    if look.polygon_materials is not None:
+        names = [*_write_materials(look.materials, path), "none"]
+        text = f"mtllib {path.name}.mtl\n{text}"
+        for change in np.flatnonzero(np.diff(look.polygon_materials, prepend=-1)):
+            prefixes[change] = f"usemtl {names[look.polygon_materials[change]]}\nf"
+    with writing(path) as file:
+        file.write(os.fsencode(text + format_polygons(prefixes, sizes, corners)))
+
+
+def _write_materials(materials: tuple[Material, ...], path: Path) -> list[str]:
+    """Returns their names in the file, which are distinct and on one line."""
+    names, text = [], ""
+    for number, material in enumerate(materials):
+        name = re.sub(r"[\s#\\]+", "_", material.name)
+        names.append(f"{name}_{number}" if not name or name in names else name)
+        text += f"newmtl {names[-1]}\nKd {' '.join(map(str, material.color or (1, 1, 1)))}\n"
+        if material.texture:
+            text += f"map_Kd {write_texture(material, path, number)}\n"
+    with writing(path.with_name(f"{path.name}.mtl")) as file:
+        file.write(os.fsencode(text))
+    return names
 
 
 def sibling(path: Path, name: bytes) -> Path:

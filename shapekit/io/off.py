@@ -7,8 +7,9 @@ import numpy as np
 
 from ..appearance import Appearance, Polygons, as_bytes
 from ..errors import ShapekitError
+from ..files import writing
 from ..shape import Shape
-from .text import Rows, read_ascii
+from .text import Rows, format_polygons, format_rows, read_ascii
 
 
 def read_off(path: Path) -> Shape:
@@ -26,3 +27,14 @@ def read_off(path: Path) -> Shape:
     if (header[1] or header[3]) and np.all(vertices.sizes >= color_column + 3):
         colors = as_bytes(vertices.columns(color_column, 3, "vertices"))
     return Shape(vertices.columns(0, 3, "vertices"), polygons, Appearance(colors), path)
+
+
+def write_off(shape: Shape, path: Path) -> None:
+    (sizes, corners), colors = shape.polygons, shape.appearance.colors
+    rows = shape.vertices
+    if colors is not None:
+        rows = np.hstack([rows, colors, np.full((len(rows), 1), 255)], dtype=object)
+    text = f"{'' if colors is None else 'C'}OFF\n{len(rows)} {len(sizes)} 0\n" + format_rows("", rows)
+    text += format_polygons(sizes.tolist(), sizes, list(map(str, corners.tolist())))
+    with writing(path) as file:
+        file.write(text.encode())

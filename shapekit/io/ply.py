@@ -1,16 +1,20 @@
 """The Stanford polygon format: text or binary, with polygons or triangle strips."""
 
+import os
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from ..appearance import Appearance, Material, Polygons, as_bytes
 from ..errors import ShapekitError
+from ..files import writing
 from ..shape import Shape
 from .obj import sibling
-from .text import Rows, cut_short, read_ascii
+from .text import Rows, cut_short, read_ascii, runs
+from .textures import write_texture
 
 _TYPES = {"char": "i1", "uchar": "u1", "short": "i2", "ushort": "u2", "int": "i4", "uint": "u4"}
 _TYPES |= {"float": "f4", "double": "f8"}
@@ -145,5 +149,47 @@ def _appearance(
         None if colors is None else as_bytes(colors),
         uvs,
         tuple(Material(image.stem, texture=image) for image in images),
-        numbers.astype(int) if images else None,
+        np.where(numbers < len(images), numbers.astype(int), -1).clip(-1) if images else None,
     )
+
+
+def write_ply(shape: Shape, path: Path) -> None:
+    """Binary, with UVs and textures as MeshLab has them."""
+    look, (sizes, corners) = shape.appearance, shape.polygons
+    textured = [i for i, material in enumerate(look.materials) if material.texture]
+    header = ["ply", "format binary_little_endian 1.0"]
+    header += [f"comment TextureFile {write_texture(look.materials[i], path, i)}" for i in textured]
+
+    exact = np.array_equal(shape.vertices, shape.vertices.astype(np.float32))
+    real = "float" if exact else "double"
+    header += [f"element vertex {len(shape.vertices)}", *(f"property {real} {a}" for a in "xyz")]
+    vertex = [shape.vertices.astype(f"<{_TYPES[real]}").view(np.uint8)]
+    if look.colors is not None:
+        header += [f"property uchar {name}" for name in ("red", "green", "blue")]
+        vertex.append(look.colors)
+
+    size = "uchar" if sizes.max(initial=0) < 128 else "int"
+    header += [f"element face {len(sizes)}", f"property list {size} int vertex_indices"]
+    face = [(sizes, size, 1), (corners, "int", sizes)]
+    if look.uvs is not None:
+        header.append(f"property list {size} float texcoord")
+        face += [(2 * sizes, size, 1), (look.uvs, "float", 2 * sizes)]
+    if len(look.materials) > 1 and textured and look.polygon_materials is not None:
+        numbers = np.full(len(look.materials) + 1, -1)
+        numbers[textured] = np.arange(len(textured))
+        header.append("property int texnumber")
+        face.append((numbers[look.polygon_materials], "int", 1))
+    with writing(path) as file:
+        file.write(os.fsencode("\n".join([*header, "end_header\n"])))
+        file.write(np.hstack(vertex).tobytes() + _interleave(face, len(sizes)))
+
+
+def _interleave(properties: list[tuple[np.ndarray, str, Any]], count: int) -> bytes:
+    """`count` rows, from each property's values, their type, and how many each row takes."""
+    arrays = [values.astype(f"<{_TYPES[kind]}", order="C").ravel() for values, kind, _ in properties]
+    widths = np.array([np.full(count, p[2]) * a.itemsize for p, a in zip(properties, arrays, strict=True)])
+    starts = (np.cumsum(widths.T) - widths.T.ravel()).reshape(count, len(arrays)).T
+    body = np.empty(widths.sum(), np.uint8)
+    for array, start, width in zip(arrays, starts, widths, strict=True):
+        body[runs(start, width)] = array.view(np.uint8)
+    return body.tobytes()

@@ -7,6 +7,7 @@ import numpy as np
 
 from .. import geometry
 from ..errors import ShapekitError
+from ..files import writing
 from ..shape import Shape
 from .text import Rows, cut_short
 
@@ -29,3 +30,11 @@ def read_stl(path: Path) -> Shape:
         corners = Rows.parse(b"\n".join(lines)).columns(0, 3, "vertices")
     firsts, numbers = geometry.distinct_rows(corners)
     return Shape(corners[firsts], numbers.reshape(-1, 3), path=path)
+
+
+def write_stl(shape: Shape, path: Path) -> None:
+    facets = np.zeros(len(shape.faces), _FACET)
+    facets["normal"] = geometry.normalised(geometry.area_vectors(shape.vertices, shape.faces))
+    facets["corners"] = shape.vertices[shape.faces]
+    with writing(path) as file:
+        file.write(bytes(80) + len(facets).to_bytes(4, "little") + facets.tobytes())

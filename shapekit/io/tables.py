@@ -1,27 +1,50 @@
-"""Tables of numbers, as people and spreadsheets save them."""
+"""Tables, as people and spreadsheets save them."""
 
 import csv
 import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from io import StringIO
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
 from ..errors import ShapekitError
-from ..files import PathLike, reading
+from ..files import PathLike, reading, writing
 
-_NUMBER = re.compile(r"[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|nan|inf)", re.I)
+_NUMBER = re.compile(r"[-+]?((\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?|nan?|inf)", re.I | re.A)
+_FORMULA = re.compile(r"'*[=+\-@\t\r]")
 
 
-class Table(NamedTuple):
-    values: np.ndarray  # (rows, columns of numbers)
-    header: list[str]  # those columns' titles in lower case, or empty
-    names: list[str]  # the first column of text, or empty
+@dataclass(frozen=True)
+class Table:
+    rows: list[list[str]]  # all of one length
+    header: list[str]  # or empty
+    numeric: list[int]  # the columns that hold numbers
+    separator: str
 
-    def columns(self, *titles: str) -> np.ndarray:
-        """The columns whose headings start with these titles, or else all, as they stand."""
-        found = [[i for i, head in enumerate(self.header) if head.startswith(t)] for t in titles]
-        return self.values[:, np.ravel(found)] if all(len(f) == 1 for f in found) else self.values
+    def values(self, columns: Sequence[int] | None = None) -> np.ndarray:
+        """(rows, columns) numbers, by default from every column of numbers. NA is NaN."""
+        columns = self.numeric if columns is None else columns
+        cells = [row[i].replace(",", ".").lower() for row in self.rows for i in columns]
+        numbers = ["nan" if cell in ("", "na") else cell for cell in cells]
+        return np.array(numbers, float).reshape(len(self.rows), len(columns))
+
+    def titled(self, *patterns: str) -> list[int] | None:
+        """The columns of numbers whose headings hold these words, if each has exactly one."""
+        words = [re.findall(r"[a-z]+", heading.lower()) for heading in self.header]
+        found = [
+            [i for i in self.numeric if words and any(re.fullmatch(pattern, w) for w in words[i])]
+            for pattern in patterns
+        ]
+        return [each[0] for each in found] if all(len(each) == 1 for each in found) else None
+
+    def without_row_numbers(self) -> list[int]:
+        """The columns of numbers, less a first one that only counts the rows."""
+        first = self.values(self.numeric[:1])[:, 0]
+        counts = len(first) > 1 and first[0] in (0, 1) and np.all(np.diff(first) == 1)
+        return self.numeric[1:] if counts and len(self.numeric) > 1 else self.numeric
 
 
 def read_table(path: PathLike) -> Table:
@@ -33,57 +56,90 @@ def read_table(path: PathLike) -> Table:
         return parse_table(file)
 
 
-def parse_table(path: Path) -> Table:
-    text = path.read_text(encoding="utf-8-sig", errors="replace").replace("\N{MINUS SIGN}", "-")
-    if "\0" in text:
-        raise ShapekitError("it is not UTF-8 text; save it as CSV in UTF-8")
-    lines = [
+def read_lines(path: Path) -> list[tuple[int, str]]:
+    """The numbered lines that hold something."""
+    try:
+        text = path.read_text(encoding="utf-8-sig").replace("\N{MINUS SIGN}", "-")
+    except UnicodeDecodeError:
+        raise ShapekitError("it is not UTF-8 text; save it as CSV in UTF-8") from None
+    return [
         (number, line)
-        for number, line in enumerate(text.splitlines(), 1)
-        if line.strip(' \t,;|"\xa0') and not line.lstrip(' "').startswith("#")
+        for number, line in enumerate(text.split("\n"), 1)
+        if line.strip(' \t,;|"\xa0\x1a') and not re.match(r'\s*"?#(\s|#|$)', line)
     ]
-    last = lines[-1][1].strip() if lines else ""
-    separator = next((each for each in "\t;|" if each in last), ",")
-    if separator == "," and ("," not in last or re.fullmatch(r"(\S+ +)+-?\d+,\d+", last.replace(", ", ","))
-                             and re.search(r"\d,\d+ +-?\d", last)):
-        separator = " "
-    rows = [(number, _cells(line, separator)) for number, line in lines]
 
-    numeric = [i for i, cell in enumerate(rows[-1][1]) if _is_number(cell)] if rows else []
-    if not numeric:
-        where = f"line {rows[-1][0]}, its last, has" if rows else "it has"
-        raise ShapekitError(f"{where} no numbers; give a row of numbers a line")
 
-    def is_heading(cells: list[str]) -> bool:
-        holds_numbers = any(_is_number(cells[i]) for i in numeric if i < len(cells))
-        is_prose = numeric[0] == 0 and not _is_number(cells[0]) and len(cells) != len(rows[-1][1])
-        return not holds_numbers or is_prose
+def parse_table(path: Path) -> Table:
+    lines = read_lines(path)
+    sample = [line for _, line in lines[len(lines) // 2 :][:50]]
+    separator = _separator(sample, [line for _, line in lines[:5]])
+    rows = [split_cells(line, separator) for _, line in lines]
+    kinds = [tuple(i for i, cell in enumerate(row) if _NUMBER.fullmatch(cell)) for row in rows]
+    if not any(kinds):
+        raise ShapekitError("it holds no numbers; give a row of numbers a line")
+    # Titles come first, so on a tie the later kind of row is the table's.
+    numeric = Counter(filter(None, reversed(kinds))).most_common(1)[0][0]
+    model = len(kinds) - 1 - kinds[::-1].index(numeric)
 
-    first = next(i for i, (_, cells) in enumerate(rows) if not is_heading(cells))
-    for number, cells in rows[first:]:
-        found = [i for i, cell in enumerate(cells) if _is_number(cell)]
-        if not set(numeric) <= set(found) or (len(cells) > len(rows[-1][1]) and found != numeric):
+    def holds_data(row: list[str]) -> bool:
+        return any(_NUMBER.fullmatch(cell) for cell in row[numeric[0] : numeric[0] + 1]) and (
+            sum(bool(_NUMBER.fullmatch(cell)) for cell in row) >= len(numeric) - 1
+        )
+
+    first = next(i for i, row in enumerate(rows) if holds_data(row))
+    width = max(map(len, rows[first:]))
+    for (number, line), row, kind in zip(lines[first:], rows[first:], kinds[first:], strict=True):
+        left_blank = not kind and width > len(numeric) and not any(row[numeric[0] :])
+        shifted = len(row) > len(rows[model]) and kind != numeric
+        if not left_blank and (shifted or not set(numeric) <= set(kind)):
             raise ShapekitError(
-                f"line {number} ({' '.join(cells)[:40]}) does not have the same columns of numbers "
-                f"as line {rows[-1][0]}; mend one of them"
+                f"line {number} ({line.strip()[:40]}) does not have numbers in the same columns "
+                f"as line {lines[model][0]}; mend or delete one of them"
             )
-    body = [cells for _, cells in rows[first:]]
-    values = np.array([[cells[i].replace(",", ".") for i in numeric] for cells in body], float)
-    titles = rows[first - 1][1] if first else []
-    header = [titles[i].lower() for i in numeric] if len(titles) > numeric[-1] else []
-    labels = [i for i, cell in enumerate(body[-1]) if cell and i not in numeric]
-    names = ["".join(cells[labels[0] : labels[0] + 1]) for cells in body] if labels else []
-    return Table(values, header, names)
+    body = [row + [""] * (width - len(row)) for row in rows[first:]]
+    titles = rows[first - 1] if first else []
+    header = (titles + [""] * width)[:width] if numeric[-1] < len(titles) <= width else []
+    return Table(body, header, list(numeric), separator)
 
 
-def _cells(line: str, separator: str) -> list[str]:
-    line = line.partition(" #")[0]
+def _separator(sample: list[str], top: list[str]) -> str:
+    bare = [re.sub(r'"[^"]*"', "", line).strip(" ") for line in sample]
+    for separator in "\t;|":
+        if any(separator in line.strip() for line in bare):
+            return separator
+    if not any("," in line for line in bare):
+        return " "
+    words = [line.split() for line in bare]
+    if all(len(row) > 1 and all(map(_NUMBER.fullmatch, row[-2:])) for row in words):
+        # Decimal commas between spaces, unless each space only follows a comma.
+        return "," if any(", " in line for line in bare) else " "
+    return ","
+
+
+def split_cells(line: str, separator: str) -> list[str]:
     if separator == " ":
         line = " ".join(line.split())
-    if '"' not in line:
-        return [cell.strip() for cell in line.split(separator)]
-    return [cell.strip() for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True))]
+    if '"' in line:
+        cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+    else:
+        cells = re.split(r"\s#\s", line)[0].split(separator)
+    cells = [cell.strip() for cell in cells]
+    while cells and not cells[-1]:
+        cells.pop()
+    return [cell[1:] if cell[:1] == "'" and _FORMULA.match(cell) else cell for cell in cells]
 
 
-def _is_number(cell: str) -> bool:
-    return bool(_NUMBER.fullmatch(cell.replace(",", ".")))
+def write_table(path: PathLike, rows: Iterable[Sequence[object]], separator: str = " ") -> None:
+    """`.csv` and `.tsv` choose their own separator. Text never becomes a spreadsheet's formula."""
+    suffix = Path(path).suffix.lower()
+    if suffix == ".tsv" or (suffix == ".csv" and separator not in ",;"):
+        separator = "\t" if suffix == ".tsv" else ","
+
+    def guarded(cell: object) -> object:
+        risky = isinstance(cell, str) and _FORMULA.match(cell) and not _NUMBER.fullmatch(cell)
+        return f"'{cell}" if risky else cell
+
+    text = StringIO()
+    csv.writer(text, delimiter=separator, lineterminator="\n").writerows(map(guarded, row) for row in rows)
+    with writing(path) as file:
+        file.write(text.getvalue().encode())

@@ -23,6 +23,19 @@ def runs(starts: np.ndarray, sizes: np.ndarray) -> np.ndarray:
     return np.arange(sizes.sum()) + np.repeat(starts - np.cumsum(sizes) + sizes, sizes)
 
 
+def format_rows(prefix: str, rows: np.ndarray) -> str:
+    """A line for each row, with every digit that its numbers need."""
+    line = prefix + " ".join(["%r"] * rows.shape[1]) + "\n"
+    return line * len(rows) % tuple(rows.ravel().tolist())
+
+
+def format_polygons(prefixes: list[str], sizes: np.ndarray, corners: list[str]) -> str:
+    """A line for each polygon."""
+    ends = np.cumsum(sizes).tolist()
+    spans = zip(prefixes, [0, *ends], ends, strict=False)
+    return "".join(f"{prefix} {' '.join(corners[start:end])}\n" for prefix, start, end in spans)
+
+
 class Rows(NamedTuple):
     """Row i is the `sizes[i]` values from `starts[i]`."""
 

@@ -1,12 +1,14 @@
 """VTK's formats through PyVista, and PyVista's own objects."""
 
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
 
 from ..appearance import Appearance, Polygons, as_bytes
 from ..errors import blaming_the_file
+from ..files import writing
 from ..shape import Shape
 
 
@@ -20,6 +22,20 @@ def read_vtk(path: Path) -> Shape:
         if log.events:
             raise ValueError(log.events[0].alert)
         return from_pyvista(mesh, path)
+
+
+def write_vtk(shape: Shape, path: Path) -> None:
+    import pyvista
+
+    sizes, corners = shape.polygons
+    mesh = pyvista.PolyData(shape.vertices, np.insert(corners, np.cumsum(sizes) - sizes, sizes))
+    if shape.appearance.colors is not None:
+        mesh["RGB"] = shape.appearance.colors
+    if path.suffix.lower() == ".vtu":
+        mesh = mesh.cast_to_unstructured_grid()
+    with TemporaryDirectory() as folder, writing(path) as file:
+        mesh.save(draft := Path(folder) / f"mesh{path.suffix.lower()}")
+        file.write(draft.read_bytes())
 
 
 def from_pyvista(mesh: Any, path: Path | None = None) -> Shape:

@@ -1,5 +1,5 @@
 from .functional import from_functional as from_functional
-from .functional import from_indices as from_indices
+from .returned import from_indices as from_indices
 from .functional import to_functional as to_functional
 from .functional import zoomout as zoomout
 from .pair import Pair as Pair
@@ -17,3 +17,7 @@ from .vertex_maps import between_vertices as between_vertices
 from .registration import register_both_ways as register_both_ways
 from .scoring import landmark_error as landmark_error
 from .pair import distinct as distinct
+from .returned import checked_map as checked_map
+from .lifting import TEAR as TEAR
+from .lifting import lower as lower
+from .accuracy import geodesic_errors as geodesic_errors

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -97,6 +98,19 @@ class Correspondence:
         exact = np.flatnonzero(forward.weights.max(axis=1) == 1)
         pulled[exact] = values[self.indices[exact]]
         return pulled
+
+    @property
+    def shapes(self) -> tuple[Shape, Shape]:
+        """The source and the target, for work that cannot do without them."""
+        if self.source is None or self.target is None:
+            raise ShapekitError("this needs the map's shapes; use load_map(path, source, target)")
+        return self.source, self.target
+
+    def show(self, **options: Any) -> Any:
+        """View both shapes side by side. See `shapekit.view`."""
+        from ..viewer import view
+
+        return view(self, **options)
 
     def save(self, path: PathLike, one_based: bool = False) -> None:
         """Write `.npz` with everything in it, or else `indices`: as `.npy`, or a line each."""

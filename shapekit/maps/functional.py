@@ -4,7 +4,6 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from .. import geometry
 from .pair import Pair, ProxyMap
 
 
@@ -20,14 +19,6 @@ def from_functional(pair: Pair, matrix: np.ndarray) -> ProxyMap:
     rows, columns = matrix.shape
     on_source = pair.source.basis[:, :rows] @ matrix
     return ProxyMap.from_features(pair, on_source, pair.target.basis[:, :columns])
-
-
-def from_indices(pair: Pair, forward: np.ndarray) -> ProxyMap:
-    """A one-way map, with a way back: to the source vertex that lands closest."""
-    target = pair.target
-    places = target.basis[:, 1:] / np.sqrt(target.eigenvalues[1:], dtype=np.float32)
-    landed, senders = np.unique(forward, return_index=True)
-    return ProxyMap(pair, forward, senders[geometry.nearest(places, places[landed])])
 
 
 def zoomout(found: ProxyMap, sizes: Iterable[int]) -> ProxyMap:

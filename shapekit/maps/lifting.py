@@ -7,7 +7,8 @@ from ..io import OneWay, StoredMap
 from ..parallel import in_parallel
 from ..shape import Shape
 from .correspondence import Correspondence
-from .pair import ProxyMap
+from .pair import Pair, ProxyMap
+from .proxy import Proxy, prepare
 from .scoring import confidence, quality, score
 
 TEAR = 4  # a triangle's image is torn once an edge grows this many times
@@ -27,19 +28,28 @@ def lift(found: ProxyMap, landmarks: np.ndarray | None = None) -> Correspondence
     return Correspondence(stored, source.full, target.full)
 
 
+def lower(found: Correspondence, vertices: int) -> ProxyMap:
+    """The opposite of `lift`: the map between new proxies of this size, to refine it further."""
+    source, target = in_parallel(lambda shape: prepare(shape, vertices), found.shapes)
+
+    def between(here: Proxy, there: Proxy, way: Correspondence) -> np.ndarray:
+        senders = here.full.repair.original_vertex[here.origin]
+        if not (matched := way.matched[senders]).all():  # a gap is spanned from its sides
+            senders = senders[matched][geometry.nearest(here.points, here.points[matched])]
+        return there.home[there.full.repair.clean_vertex[way.indices[senders]]]
+
+    both = between(source, target, found), between(target, source, found.reverse)
+    return ProxyMap(Pair(source, target), *both, found.mirrored)
+
+
 def _place_on(
     target: Shape, source: Shape, points: np.ndarray, near: np.ndarray, certainty: np.ndarray
 ) -> OneWay:
     """A map from a point by the target, and a vertex near it, for each vertex of `source.clean`."""
-    clean, repair = target.clean, target.repair
-    faces, weights = geometry.closest_points(points, near, clean.vertices, clean.faces, clean.faces_around)
-    flipped = repair.flipped[faces]
-    weights[flipped] = weights[flipped, ::-1]
-    triangles = repair.original_face[faces]
+    triangles, weights = target.closest_points(points, target.repair.original_vertex[near])
     corners = target.faces.take(triangles, axis=0)
-    around = target.vertices.take(corners, axis=0)
-    points = np.einsum("pc,pci->pi", weights, around)
-    indices = geometry.heaviest_corner(corners, -geometry.lengths(around - points[:, None]))
+    points = geometry.interpolate(target.vertices, corners, weights)
+    indices = geometry.nearest_corner(target.vertices, corners, points)
 
     def lifted(values: np.ndarray, missing: float) -> np.ndarray:
         values = source.lift(values)
@@ -68,7 +78,7 @@ def _one_way(found: ProxyMap, landing: Places, pins: np.ndarray) -> OneWay:
 
     images = geometry.interpolate(np.hstack([target.shape.vertices, target.shape.normals]), *landing)
     main = geometry.heaviest_corner(corners, weights)
-    _mend_tears(found, images[:, :3] / target.size, corners, weights, main)
+    weights = geometry.without_tears(images[:, :3].copy(), corners, weights, _reach(found.pair)[main])
     carried = geometry.interpolate(np.column_stack([images, confidence(found)]), corners, weights)
     points, certainty = carried[:, :3] + heights[:, None] * carried[:, 3:6], carried[:, 6].clip(0, 1)
     near = target.origin[geometry.heaviest_corner(*landing)[main]]
@@ -78,14 +88,10 @@ def _one_way(found: ProxyMap, landing: Places, pins: np.ndarray) -> OneWay:
     return _place_on(target.full, source.full, points, near, certainty)
 
 
-def _mend_tears(
-    found: ProxyMap, images: np.ndarray, corners: np.ndarray, weights: np.ndarray, main: np.ndarray
-) -> None:
-    """Zero the weights of corners that land far from the main one: midway is nowhere."""
-    source = found.pair.source
+def _reach(pair: Pair) -> np.ndarray:
+    """For each source vertex, how far from its image a neighbour's may lie, in target units."""
+    source = pair.source
     tails, heads = geometry.half_edges(source.shape.faces)
-    reach = np.full(len(source), len(found.pair.target) ** -0.5)
-    np.maximum.at(reach, tails, geometry.lengths(source.points[tails] - source.points[heads]))
-    spans = geometry.lengths(images.take(corners, axis=0) - images.take(main, axis=0)[:, None])
-    weights *= spans <= TEAR * reach[main, None]
-    weights /= (weights @ np.ones(3))[:, None]
+    longest = np.full(len(source), len(pair.target) ** -0.5)
+    np.maximum.at(longest, tails, geometry.lengths(source.points[tails] - source.points[heads]))
+    return TEAR * longest * pair.target.size

@@ -12,12 +12,12 @@ from ..geometry.vectors import dot, minus, vector
 from ..parallel import in_parallel
 from .pair import Pair, ProxyMap
 
-# Stiffnesses and blurs are times of heat flow on a shape of unit area.
-SCHEDULE = ((5e-4, 14), (1e-4, 4))  # stiffness and steps
-ROTATION_BLUR = 3e-3
-NORMAL_WEIGHT = 0.05  # against positions, in pairing points
+# A stiffness is a time of heat flow on a shape of unit area: the square of a length.
+SCHEDULE = ((5e-4, 12), (1e-4, 6))  # stiffness and steps
+ROTATION_BLUR = 6.0  # times the stiffness
+NORMAL_WEIGHT = 2.2  # against positions in pairing points, over the root of the stiffness
 GRIP = 0.2  # the pull along the surface, against 1 across it
-SLIDE = 50.0  # the pull of ridge to ridge, over the root of the stiffness that resists it
+SLIDE = 50.0  # the pull of ridge to ridge, likewise
 REACH = 0.03  # the longest slide
 FLAT = 3000.0  # the squared slope of relief below which it is trusted less
 MOMENTUM = 0.8
@@ -35,22 +35,25 @@ def register(found: ProxyMap, schedule: Schedule = SCHEDULE) -> ProxyMap:
     """
     source, target = found.pair.source, found.pair.target
     fit = geometry.RigidFit(source.points, source.shape.normals, source.shape.laplacian, found.mirrored)
-    spread = partial(source.spread, time=ROTATION_BLUR)
+
+    def local_step(points: np.ndarray, stiffness: float) -> tuple[np.ndarray, np.ndarray]:
+        return fit(points, partial(source.spread, time=ROTATION_BLUR * stiffness))
+
     points = found.deformed
     if points is None:
-        held = target.points[found.forward]
-        points, solve = source.blur(held, 1e-4).astype(float), _solver(found.pair, schedule[0][0])
+        held, stiffness = target.points[found.forward], schedule[0][0]
+        points, solve = source.blur(held, 1e-4).astype(float), _solver(found.pair, stiffness)
         for _ in range(SETTLING_STEPS):
-            points = solve(held, fit(points, spread)[1])
+            points = solve(held, local_step(points, stiffness)[1])
 
-    on_target = np.hstack([target.points, NORMAL_WEIGHT * target.shape.normals], dtype=np.float32)
     surface = target.points, target.shape.normals, target.areas, target.relief, target.relief_slopes
     ahead = points
     for stiffness, steps in schedule:
-        solve = _solver(found.pair, stiffness)
+        solve, normal_weight = _solver(found.pair, stiffness), NORMAL_WEIGHT * stiffness**0.5
+        on_target = np.hstack([target.points, normal_weight * target.shape.normals], dtype=np.float32)
         for _ in range(steps):
-            normals, rigid = fit(ahead, spread)
-            on_source = np.hstack([ahead, NORMAL_WEIGHT * normals], dtype=np.float32)
+            normals, rigid = local_step(ahead, stiffness)
+            on_source = np.hstack([ahead, normal_weight * normals], dtype=np.float32)
             found = found.walked(on_source, on_target)
             goals = _goals(ahead, source.areas, source.relief, found.forward, found.backward, *surface, SLIDE * stiffness**0.5)
             points, previous = solve(goals, rigid), points

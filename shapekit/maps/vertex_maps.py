@@ -6,6 +6,7 @@ import numpy as np
 from scipy.sparse.csgraph import dijkstra
 
 from .. import geometry
+from ..errors import ShapekitError
 from ..io import OneWay, StoredMap
 from ..shape import Shape
 from .correspondence import Correspondence
@@ -13,6 +14,9 @@ from .correspondence import Correspondence
 
 def between_vertices(source: Shape, target: Shape, indices: np.ndarray) -> Correspondence:
     """The way back takes each target vertex to the source vertex that lands closest to it."""
+    indices = target.checked_indices(np.maximum(indices, 0), "match") - (np.asarray(indices) < 0)
+    if indices.shape != (len(source.vertices),) or indices.max() < 0:
+        raise ShapekitError(f"give a target vertex for each of {len(source.vertices)} on the source")
     senders = np.flatnonzero(indices >= 0)
     clean, welded = target.clean, target.repair.clean_vertex
     sender_at = np.full(len(clean.vertices), -1)
@@ -22,8 +26,17 @@ def between_vertices(source: Shape, target: Shape, indices: np.ndarray) -> Corre
     closest = dijkstra(edges, False, landed, return_predecessors=True, min_only=True)[2]
     back = np.where(closest >= 0, sender_at[np.maximum(closest, 0)], -1)
     back = np.where(target.repair.kept, target.lift(back), -1)
-    stored = StoredMap(_at_vertices(source, target, indices), _at_vertices(target, source, back))
-    return Correspondence(stored, source, target)
+    both = _at_vertices(source, target, indices), _at_vertices(target, source, back)
+    return Correspondence(StoredMap(*both, mirrored=_reflects(source, target, indices)), source, target)
+
+
+def _reflects(source: Shape, target: Shape, indices: np.ndarray) -> bool:
+    """Whether the source's triangles mostly land facing inward."""
+    images = indices[source.repair.original_vertex][source.clean.faces]
+    images = images[images.min(axis=1) >= 0]
+    facing = geometry.normalised(geometry.area_vectors(target.vertices, images))
+    agreement = np.sum(facing * target.normals[images[:, 0]], axis=1)
+    return bool(agreement.sum() < -0.3 * np.abs(agreement).sum())
 
 
 def _at_vertices(source: Shape, target: Shape, indices: np.ndarray) -> OneWay:

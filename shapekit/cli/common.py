@@ -1,0 +1,69 @@
+"""Options and ways of reporting that commands share, a plugin's included."""
+
+from __future__ import annotations
+
+import json
+import math
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+if TYPE_CHECKING:
+    from ..maps import Correspondence
+
+Json = Annotated[bool, typer.Option("--json", help="Report as JSON.")]
+Settings = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="NAME.OPTION=VALUE", help="Set an option; `shapekit plugins` lists them."),
+]
+OneBased = Annotated[
+    bool, typer.Option("--one-based", help="Vertex numbers in text files count from 1, as in MATLAB.")
+]
+Method = Annotated[str, typer.Option(metavar="NAME", help="The matcher: auto, functional-map, descriptor...")]
+LandmarkPairs = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Known pairs: a source and a target vertex a line.")
+]
+SavedMap = Annotated[
+    Path | None, typer.Option("--map", metavar="FILE", help="Use this map instead of matching.")
+]
+
+
+def report(as_json: bool, facts: dict[str, Any], lines: list[str]) -> None:
+    known = {k: None if isinstance(v, float) and math.isnan(v) else v for k, v in facts.items()}
+    print(json.dumps(known, indent=2, default=str) if as_json else "\n".join(lines))
+
+
+def verdict(found: Correspondence) -> list[str]:
+    """How sure the match is, in a sentence. A map from a text file does not say."""
+    if math.isnan(found.quality):
+        return []
+    if found.quality < 0.5:
+        text = "a poor match. Check it with `shapekit view`, or add --landmarks."
+    else:
+        text = "a good match." if found.quality >= 0.8 else "a fair match."
+    mirror = " The shapes are mirror images, so the map reflects." if found.mirrored else ""
+    return [f"Quality {found.quality:.2f} of 1: {text}{mirror}"]
+
+
+@contextmanager
+def progress() -> Iterator[Callable[[str], None]]:
+    """A function that shows the current step on stderr, if that is a terminal."""
+    if not sys.stderr.isatty():
+        yield lambda step: None
+        return
+    from numba.core import event
+    from rich.console import Console
+
+    class FirstRun(event.Listener):
+        def on_start(self, _: object) -> None:
+            status.update("Compiling for this machine, which only the first run does")
+
+        def on_end(self, _: object) -> None:
+            pass
+
+    with Console(stderr=True).status("Starting") as status, event.install_listener("numba:compile", FirstRun()):
+        yield status.update

@@ -1,0 +1,72 @@
+"""Files with a row for each vertex: values, or labels."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from ..errors import ShapekitError, blaming_the_file
+from ..files import PathLike, reading, writing
+from ..shape import Shape
+from .tables import parse_table, read_lines, split_cells, write_table
+
+
+class Field(NamedTuple):
+    values: np.ndarray
+    header: list[str]
+
+
+def read_npy(path: Path) -> np.ndarray:
+    with blaming_the_file("a NumPy array"), path.open("rb") as file:
+        return np.atleast_1d(np.lib.format.read_array(file))
+
+
+def read_field(path: PathLike, shape: Shape, labels: bool = False) -> Field:
+    """A `.npy` array or a table with a row for each of the shape's vertices."""
+    count = len(shape.vertices)
+    with reading(path) as file:
+        if file.suffix.lower() == ".npy":
+            field = Field(read_npy(file), [])
+            if field.values.dtype.kind not in ("biufUS" if labels else "biuf"):
+                raise ShapekitError("it does not hold numbers; give names as --labels")
+        else:
+            field = (_read_names(file, count) if labels else None) or _read_numbers(file, labels)
+        if len(field.values) != count:
+            raise ShapekitError(
+                f"it has {len(field.values)} rows, but {shape.name} has {count} vertices; "
+                "give a row for each vertex of that mesh"
+            )
+    return field
+
+
+def _read_numbers(path: Path, labels: bool) -> Field:
+    table = parse_table(path)
+    columns = table.without_row_numbers() if labels or table.header[:1] == [""] else table.numeric
+    values = table.values(columns)
+    if labels and np.all(values == np.round(values)):
+        values = values.astype(np.int64)
+    header = [table.header[i] for i in columns] if table.header else []
+    return Field(values[:, 0] if len(columns) == 1 else values, header)
+
+
+def _read_names(path: Path, count: int) -> Field | None:
+    """Labels that are words: the last cell of each line."""
+    lines = [line for _, line in read_lines(path)]
+    separator = next((each for each in "\t;|," if each in "".join(lines[-1:])), "\t")
+    names = [split_cells(line, separator)[-1] for line in lines]
+    if not any(letter.isalpha() and letter not in "eE" for letter in "".join(names[-count:][-50:])):
+        return None
+    titles, body = names[:-count], names[-count:]
+    if set(titles) & set(body) or len(titles) > 5:  # not titles, but too many rows
+        titles, body = [], names
+    return Field(np.array(body), titles[-1:])
+
+
+def write_field(path: PathLike, values: np.ndarray, header: list[str] | None = None) -> None:
+    """`.npy`, or else a table."""
+    if Path(path).suffix.lower() == ".npy":
+        with writing(path) as file:
+            np.save(file, values)
+    else:
+        rows = values.astype(str) if values.dtype.kind == "S" else values
+        write_table(path, ([header] if header else []) + rows.reshape(len(rows), -1).tolist())

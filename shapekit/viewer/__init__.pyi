@@ -1,0 +1,2 @@
+from .showing import view as view
+from .palette import map_colors as map_colors

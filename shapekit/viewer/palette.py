@@ -1,0 +1,67 @@
+"""Colours for maps and for numbers."""
+
+from io import BytesIO
+from typing import NamedTuple
+
+import numpy as np
+
+from .. import maps
+from ..appearance import GREY, Material
+from ..shape import Shape
+
+SQUARES = 32  # of the checker, across the whole picture
+
+
+class Legend(NamedTuple):
+    title: str
+    low: float
+    high: float
+    colormap: str = "viridis"
+
+    def colors(self, values: np.ndarray) -> np.ndarray:
+        """(n, 3) uint8, grey for NaN."""
+        from matplotlib import colormaps
+
+        shares = (values - self.low) / (self.high - self.low or 1)
+        return with_grey(255 * np.where(np.isnan(shares)[:, None], np.nan, colormaps[self.colormap](shares)[:, :3]))
+
+    @classmethod
+    def fitting(cls, title: str, values: np.ndarray) -> "Legend":
+        """A range that a few outliers do not spoil, centred on 0 if values lie well either side."""
+        finite = values[np.isfinite(values)] if np.isfinite(values).any() else np.zeros(1)
+        low, high = np.percentile(finite, [1, 99])
+        if low == high:
+            low, high = finite.min(), finite.max()
+        if min(-low, high) > 0.1 * (high - low):
+            return cls(title, -max(-low, high), max(-low, high), "coolwarm")
+        return cls(title, low, high)
+
+
+def with_grey(colors: np.ndarray) -> np.ndarray:
+    return np.nan_to_num(colors, nan=GREY).round().astype(np.uint8)
+
+
+def smooth_colors(shape: Shape) -> np.ndarray:
+    """(n, 3) colours that change along the shape's three principal axes."""
+    clean = shape.clean.vertices
+    centre = clean.mean(axis=0)
+    along = (shape.vertices - centre) @ np.linalg.eigh(np.cov(clean.T))[1]
+    along *= np.where(np.sum(along**3, axis=0) < 0, -1, 1)  # the same colours in any pose
+    spread = along[shape.repair.kept].std(axis=0)
+    return 140 + 115 * np.tanh(along[:, [1, 2, 0]] / np.maximum(spread, 0.05 * spread.max())[[1, 2, 0]] / 1.3)
+
+
+def map_colors(found: maps.Correspondence) -> tuple[np.ndarray, np.ndarray]:
+    """(n, 3) uint8 for the source and the target: alike where they match, else grey."""
+    on_target = smooth_colors(found.shapes[1])
+    on_source = found.pull(on_target)
+    return with_grey(on_source), with_grey(np.where(found.reverse.matched[:, None], on_target, np.nan))
+
+
+def checker() -> Material:
+    from PIL import Image
+
+    squares = np.indices((SQUARES, SQUARES)).sum(axis=0) % 2
+    pixels = np.kron(255 - 140 * squares, np.ones((32, 32))).astype(np.uint8)
+    Image.fromarray(pixels).convert("RGB").save(encoded := BytesIO(), "png")
+    return Material("checker", texture=encoded.getvalue())
