@@ -55,7 +55,9 @@ def posed(model: anny.Anny, build: dict[str, float], pose: dict[str, tuple]) -> 
 def skin(vertices: np.ndarray, faces: np.ndarray, count: int) -> shapekit.Shape:
     """The largest piece, without the eyes and tongue, on `count` vertices."""
     labels = geometry.pieces(faces, len(vertices))
-    body = shapekit.Shape(vertices, faces[labels[faces[:, 0]] == np.bincount(labels).argmax()]).clean
+    body = shapekit.Shape(
+        vertices, faces[labels[faces[:, 0]] == np.bincount(labels).argmax()]
+    ).clean
     kept, fewer, _ = geometry.decimate(body.vertices, body.faces, count)
     return shapekit.Shape(body.vertices[kept].round(5), fewer)
 

@@ -66,7 +66,9 @@ def require_at_least(component: Any, **lowest: float) -> None:
     """For `__post_init__`: refuse options below these values."""
     for option, least in lowest.items():
         if not (value := getattr(component, option)) >= least:
-            raise ShapekitError(f"{name_of(component)}.{option} must be {least} or more, not {value}")
+            raise ShapekitError(
+                f"{name_of(component)}.{option} must be {least} or more, not {value}"
+            )
 
 
 def _literal(text: str) -> Any:

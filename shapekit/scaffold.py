@@ -74,7 +74,9 @@ def write_package(name: str, folder: Path) -> list[Path]:
     words = re.split("[-_]", name.lower().removeprefix("shapekit-").removeprefix("shapekit_"))
     fields = {"name": name, "module": "_".join(["shapekit", *words])}
     fields["cls"] = "".join(word.capitalize() for word in words) + "Descriptor"
-    taken = {plugin.__name__ for plugin in plugins().manager.get_plugins() if hasattr(plugin, "__name__")}
+    taken = {
+        plugin.__name__ for plugin in plugins().manager.get_plugins() if hasattr(plugin, "__name__")
+    }
     if name in plugins().components("descriptor") or fields["module"] in taken:
         raise ShapekitError(f"the name {name!r} is taken by an installed plugin; choose another")
     if folder.exists() and not (folder.is_dir() and not any(folder.iterdir())):
@@ -82,7 +84,9 @@ def write_package(name: str, folder: Path) -> list[Path]:
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
-        raise ShapekitError(f"{folder}: cannot be made ({error.strerror}); choose another") from error
+        raise ShapekitError(
+            f"{folder}: cannot be made ({error.strerror}); choose another"
+        ) from error
     paths = [folder / Template(file).substitute(fields) for file in _FILES]
     for path, text in zip(paths, _FILES.values(), strict=True):
         with writing(path) as file:

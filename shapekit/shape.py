@@ -176,7 +176,9 @@ class Shape:
             places = np.array([self.point_at(*each) for each in tries])
             best = geometry.lengths(places - points).argmin(axis=0), np.arange(len(points))
             return np.array([t for t, _ in tries])[best], np.array([w for _, w in tries])[best]
-        faces, weights = geometry.closest_points(points, repair.clean_vertex[near], *mesh, clean.faces_around)
+        faces, weights = geometry.closest_points(
+            points, repair.clean_vertex[near], *mesh, clean.faces_around
+        )
         flipped = repair.flipped[faces]
         weights[flipped] = weights[flipped, ::-1]
         return repair.original_face[faces], weights

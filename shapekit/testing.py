@@ -55,17 +55,25 @@ def check_descriptor(descriptor: Any, tolerance: float = 0.01) -> None:
         return _without_errors(lambda: describe(Shape(vertices, faces), compute)).astype(float)
 
     def require_same(other: np.ndarray, change: str) -> None:
-        _require(other.shape == values.shape, compute, f"changes its number of channels with {change}")
+        _require(
+            other.shape == values.shape, compute, f"changes its number of channels with {change}"
+        )
         sizes = np.linalg.norm(values, axis=0)
-        worst = np.max(np.linalg.norm(other - values, axis=0) / (sizes + 1e-6 * sizes.max() + 1e-300))
+        worst = np.max(
+            np.linalg.norm(other - values, axis=0) / (sizes + 1e-6 * sizes.max() + 1e-300)
+        )
         _require(worst <= tolerance, compute, f"changes by {worst:.1%} with {change}")
 
     values = run(shape.vertices, shape.faces)
-    _require(np.array_equal(values, run(shape.vertices, shape.faces)), compute, "is not deterministic")
+    _require(
+        np.array_equal(values, run(shape.vertices, shape.faces)), compute, "is not deterministic"
+    )
     shuffled, places = _shuffled(shape)
     require_same(run(shuffled.vertices, shuffled.faces)[places], "vertex order")
     for change in getattr(compute, "invariant_to", ()):
-        _require(change in _MOVES, compute, f"has {change!r} in invariant_to, not one of {list(_MOVES)}")
+        _require(
+            change in _MOVES, compute, f"has {change!r} in invariant_to, not one of {list(_MOVES)}"
+        )
         require_same(run(_MOVES[change](shape.vertices), shape.faces), change)
 
 
@@ -93,7 +101,9 @@ def check_proposal(proposal: Any) -> None:
         landmarks = np.column_stack([pinned, places[pinned]]).astype(int)
         pair = maps.Pair(maps.prepare(shape), maps.prepare(copy), landmarks)
         try:
-            first, second = ([maps.checked_map(m, pair).forward.tolist() for m in propose(pair)] for _ in "12")
+            first, second = (
+                [maps.checked_map(m, pair).forward.tolist() for m in propose(pair)] for _ in "12"
+            )
         except ValueError as error:
             raise AssertionError(f"{name_of(propose)}: {error}") from error
         _require(first == second, propose, "is not deterministic")
@@ -104,7 +114,9 @@ def check_format(format: Any, sample: PathLike | None = None) -> None:
     read, shape = _checked_component("format", format), sample_shape()
     fine = read.suffixes and all(s.startswith(".") and s == s.lower() for s in read.suffixes)
     _require(fine, read, "needs `suffixes` in lower case, such as ('.abc',)")
-    _require(sample or hasattr(read, "write"), read, "cannot write, so give check_format a sample file")
+    _require(
+        sample or hasattr(read, "write"), read, "cannot write, so give check_format a sample file"
+    )
     with TemporaryDirectory() as folder:
         path = Path(sample or Path(folder) / f"whole{read.suffixes[0]}")
         if not sample:
@@ -123,7 +135,9 @@ def check_format(format: Any, sample: PathLike | None = None) -> None:
         except (ShapekitError, FileNotFoundError):
             pass
         except Exception as error:
-            raise AssertionError(f"{read.name} must raise ShapekitError for a damaged file") from error
+            raise AssertionError(
+                f"{read.name} must raise ShapekitError for a damaged file"
+            ) from error
 
 
 def check_command(command: Any) -> None:
@@ -131,7 +145,9 @@ def check_command(command: Any) -> None:
     import typer
     from typer.testing import CliRunner
 
-    app = command = plugins().components("command")[command] if isinstance(command, str) else command
+    app = command = (
+        plugins().components("command")[command] if isinstance(command, str) else command
+    )
     if not isinstance(command, typer.Typer):
         _require(command.__doc__, command, "needs a docstring, which is its help")
         (app := typer.Typer()).command()(command)
@@ -142,7 +158,9 @@ def check_command(command: Any) -> None:
 def _checked_component(kind: str, component: Any) -> Any:
     made = _without_errors(lambda: plugins().create(kind, component))
     _require(isinstance(getattr(made, "name", None), str), made, "needs a `name`")
-    _require(dataclasses.is_dataclass(made), made, "must be a dataclass, whose fields are its options")
+    _require(
+        dataclasses.is_dataclass(made), made, "must be a dataclass, whose fields are its options"
+    )
     invented = (inspect.getdoc(made) or "").startswith(f"{type(made).__name__}(")
     _require(not invented, made, "needs a docstring, which is its help")
     return made
@@ -152,7 +170,9 @@ def _shuffled(shape: Shape) -> tuple[Shape, np.ndarray]:
     """A reordered copy, and where each vertex is in it."""
     random = np.random.default_rng(2)
     places = random.permutation(len(shape.vertices))
-    return Shape(shape.vertices[np.argsort(places)], random.permutation(places[shape.faces])), places
+    return Shape(
+        shape.vertices[np.argsort(places)], random.permutation(places[shape.faces])
+    ), places
 
 
 def _without_errors(work: Callable[[], Any]) -> Any:

@@ -33,7 +33,9 @@ class DescriptorMatcher:
         if len(pair.landmarks):
             spread = np.sqrt(features[1].var(axis=0).sum()) or 1
             bumps = map(landmark_bumps, (pair.source, pair.target), pair.landmarks.T)
-            features = tuple(np.hstack([f, spread * b]) for f, b in zip(features, bumps, strict=True))  # type: ignore[assignment]
+            features = tuple(
+                np.hstack([f, spread * b]) for f, b in zip(features, bumps, strict=True)
+            )  # type: ignore[assignment]
         found = maps.ProxyMap.from_features(pair, *features)
         if not self.refine:
             return found

@@ -73,7 +73,7 @@ class FunctionalMapMatcher:
         slopes = geometry.vertex_gradients(*mesh, basis)
         turned = np.cross(proxy.shape.normals[:, None], geometry.vertex_gradients(*mesh, values))
         products = np.array([(weighted * channel) @ basis for channel in values.T])
-        turns = (weighted @ (turned @ slopes.swapaxes(1, 2)).swapaxes(0, 1))
+        turns = weighted @ (turned @ slopes.swapaxes(1, 2)).swapaxes(0, 1)
         scale = np.linalg.norm(products) / (np.linalg.norm(turns) + 1e-9)
         return _Terms(proxy.eigenvalues[: self.size], weighted @ values, products, scale * turns)
 

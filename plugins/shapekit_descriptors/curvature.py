@@ -36,4 +36,6 @@ class CurvatureFeatures:
 def _features(low: np.ndarray, high: np.ndarray) -> np.ndarray:
     # The small constant keeps a flat region's shape index at 0, whatever the rounding.
     shape_index = 2 / np.pi * np.arctan2(low + high, high - low + 1e-3)
-    return np.column_stack([(low + high) / 2, low * high, shape_index, np.hypot(low, high) / 2**0.5])
+    return np.column_stack(
+        [(low + high) / 2, low * high, shape_index, np.hypot(low, high) / 2**0.5]
+    )

@@ -35,13 +35,19 @@ def match(
     pins = checked_landmarks(landmarks, *shapes)
 
     def prepare(shape: Shape, keep: np.ndarray) -> maps.Proxy:
-        sizes = {name: getattr(matcher, name) for name in ("vertices", "eigenfunctions") if hasattr(matcher, name)}
+        sizes = {
+            name: getattr(matcher, name)
+            for name in ("vertices", "eigenfunctions")
+            if hasattr(matcher, name)
+        }
         return maps.prepare(shape, keep=keep, **sizes)
 
     report("Preparing the meshes")
     with single_threaded_blas():
         proxies = in_parallel(prepare, shapes, pins.T)
-        on_proxies = [p.home[p.full.repair.clean_vertex[v]] for p, v in zip(proxies, pins.T, strict=True)]
+        on_proxies = [
+            p.home[p.full.repair.clean_vertex[v]] for p, v in zip(proxies, pins.T, strict=True)
+        ]
         pair = maps.Pair(proxies[0], proxies[1], np.column_stack(on_proxies), report)
         with blaming_the_plugin(f"matcher {name_of(matcher)}"):
             found = maps.checked_map(matcher(pair), pair).on(pair)
@@ -64,10 +70,15 @@ def checked_landmarks(landmarks: Any, source: Shape, target: Shape, first: int =
     if pairs.ndim != 2 or pairs.shape[1] != 2:
         raise ShapekitError(f"{origin}: give two numbers a row, a source and a target vertex")
     try:
-        columns = [s.checked_indices(v, "landmark", first) for s, v in zip((source, target), pairs.T, strict=True)]
+        columns = [
+            s.checked_indices(v, "landmark", first)
+            for s, v in zip((source, target), pairs.T, strict=True)
+        ]
     except ShapekitError as error:
         raise ShapekitError(f"{origin}: {error}") from None
     pairs = np.unique(np.column_stack(columns), axis=0)
     if repeats := pairs[1:, 0][np.diff(pairs[:, 0]) == 0].tolist():
-        raise ShapekitError(f"{origin}: source vertex {repeats[0] + first} has two targets; keep one")
+        raise ShapekitError(
+            f"{origin}: source vertex {repeats[0] + first} has two targets; keep one"
+        )
     return pairs

@@ -19,12 +19,21 @@ from ..registry import plugins
 def shapekit_commands() -> list[Any]:
     from . import describe, info, listing, match, transfer, view
 
-    return [match.match, view.view, transfer.transfer, describe.describe, info.info, listing.plugins]
+    return [
+        match.match,
+        view.view,
+        transfer.transfer,
+        describe.describe,
+        info.info,
+        listing.plugins,
+    ]
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
     with warnings.catch_warnings():
-        warnings.showwarning = lambda message, *_, **__: print(f"shapekit: {message}", file=sys.stderr)
+        warnings.showwarning = lambda message, *_, **__: print(
+            f"shapekit: {message}", file=sys.stderr
+        )
         warnings.simplefilter("always", PluginWarning)
         try:
             # Plugins may add commands, so they load before the command line is parsed.
@@ -69,7 +78,8 @@ def _options(
         list[Path] | None, typer.Option(metavar="FILE.py", help="Load a plugin from a file.")
     ] = None,
     version: Annotated[
-        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version.")
+        bool,
+        typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
     ] = False,
 ) -> None:
     """Dense correspondence and spectral analysis of 3D shapes."""

@@ -18,14 +18,20 @@ if TYPE_CHECKING:
 Json = Annotated[bool, typer.Option("--json", help="Report as JSON.")]
 Settings = Annotated[
     list[str] | None,
-    typer.Option("--set", metavar="NAME.OPTION=VALUE", help="Set an option; `shapekit plugins` lists them."),
+    typer.Option(
+        "--set", metavar="NAME.OPTION=VALUE", help="Set an option; `shapekit plugins` lists them."
+    ),
 ]
 OneBased = Annotated[
-    bool, typer.Option("--one-based", help="Vertex numbers in text files count from 1, as in MATLAB.")
+    bool,
+    typer.Option("--one-based", help="Vertex numbers in text files count from 1, as in MATLAB."),
 ]
-Method = Annotated[str, typer.Option(metavar="NAME", help="The matcher: auto, functional-map, descriptor...")]
+Method = Annotated[
+    str, typer.Option(metavar="NAME", help="The matcher: auto, functional-map, descriptor...")
+]
 LandmarkPairs = Annotated[
-    Path | None, typer.Option(metavar="FILE", help="Known pairs: a source and a target vertex a line.")
+    Path | None,
+    typer.Option(metavar="FILE", help="Known pairs: a source and a target vertex a line."),
 ]
 SavedMap = Annotated[
     Path | None, typer.Option("--map", metavar="FILE", help="Use this map instead of matching.")
@@ -65,5 +71,8 @@ def progress() -> Iterator[Callable[[str], None]]:
         def on_end(self, _: object) -> None:
             pass
 
-    with Console(stderr=True).status("Starting") as status, event.install_listener("numba:compile", FirstRun()):
+    with (
+        Console(stderr=True).status("Starting") as status,
+        event.install_listener("numba:compile", FirstRun()),
+    ):
         yield status.update

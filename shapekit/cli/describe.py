@@ -16,16 +16,21 @@ from .common import Json, Settings, progress, report
 def describe(
     mesh: Annotated[Path, typer.Argument(help="The mesh to describe.")],
     output: Annotated[
-        Path, typer.Option("--output", "-o", metavar="FILE", help="out.npy, or a table as .csv or .txt.")
+        Path,
+        typer.Option("--output", "-o", metavar="FILE", help="out.npy, or a table as .csv or .txt."),
     ],
-    descriptor: Annotated[str, typer.Option(metavar="NAME", help="hks, sihks, wks, curvature...")] = "hks",
+    descriptor: Annotated[
+        str, typer.Option(metavar="NAME", help="hks, sihks, wks, curvature...")
+    ] = "hks",
     settings: Settings = None,
     as_json: Json = False,
 ) -> None:
     """Compute a descriptor for each vertex of MESH."""
     check_output(output, [mesh])
     if is_mesh(output) or output.suffix.lower() == ".npz":
-        raise ShapekitError(f"{output}: values are not written in this format; use .npy, .csv or .txt")
+        raise ShapekitError(
+            f"{output}: values are not written in this format; use .npy, .csv or .txt"
+        )
     shapekit.plugins().configure(settings or [])
     compute, shape = shapekit.plugins().create("descriptor", descriptor), shapekit.load(mesh)
     with progress() as step:
@@ -33,5 +38,15 @@ def describe(
         values = shapekit.describe(shape, compute)
     shapekit.io.write_field(output, values)
     rows, channels = values.shape
-    facts = {"mesh": mesh, "descriptor": descriptor, "output": output, "vertices": rows, "channels": channels}
-    report(as_json, facts, [f"Wrote {output}: {descriptor} of {mesh}, {rows:,} vertices by {channels}."])
+    facts = {
+        "mesh": mesh,
+        "descriptor": descriptor,
+        "output": output,
+        "vertices": rows,
+        "channels": channels,
+    }
+    report(
+        as_json,
+        facts,
+        [f"Wrote {output}: {descriptor} of {mesh}, {rows:,} vertices by {channels}."],
+    )

@@ -12,7 +12,9 @@ from .. import geometry
 from .common import Json, report
 
 
-def info(mesh: Annotated[Path, typer.Argument(help="The mesh to look at.")], as_json: Json = False) -> None:
+def info(
+    mesh: Annotated[Path, typer.Argument(help="The mesh to look at.")], as_json: Json = False
+) -> None:
     """Say what MESH holds, and what is repaired before computing on it."""
     shape = shapekit.load(mesh)
     look = shape.appearance
@@ -37,7 +39,11 @@ def info(mesh: Annotated[Path, typer.Argument(help="The mesh to look at.")], as_
             "dropped_faces": len(shape.faces) - len(clean.faces),
             "reversed_faces": int(repair.flipped.sum()),
         }
-    report(as_json, facts, [f"{name.replace('_', ' '):17}{_shown(value)}" for name, value in facts.items()])
+    report(
+        as_json,
+        facts,
+        [f"{name.replace('_', ' '):17}{_shown(value)}" for name, value in facts.items()],
+    )
 
 
 def _shown(value: Any) -> str:

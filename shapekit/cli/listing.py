@@ -30,7 +30,9 @@ def listing(context: typer.Context, as_json: Json = False) -> None:
             entries.append({"name": name, "plugin": plugin, "help": about, "options": options})
             lines.append(f"  {name:16}{about} ({plugin})")
             if options:
-                lines.append(" " * 18 + "  ".join(f"{key}={value}" for key, value in options.items()))
+                lines.append(
+                    " " * 18 + "  ".join(f"{key}={value}" for key, value in options.items())
+                )
     report(as_json, facts | {"problems": registry.plugins().problems}, lines)
 
 
@@ -38,7 +40,8 @@ def listing(context: typer.Context, as_json: Json = False) -> None:
 def new(
     name: Annotated[str, typer.Argument(help="The descriptor's name, such as my-signature.")],
     output: Annotated[
-        Path | None, typer.Option("--output", "-o", metavar="FOLDER", help="Where to write; by default ./NAME.")
+        Path | None,
+        typer.Option("--output", "-o", metavar="FOLDER", help="Where to write; by default ./NAME."),
     ] = None,
     as_json: Json = False,
 ) -> None:

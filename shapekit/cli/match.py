@@ -29,7 +29,8 @@ def match(
     ] = None,
     method: Method = "auto",
     descriptor: Annotated[
-        str | None, typer.Option(metavar="NAME", help="The descriptor, for a method that takes one.")
+        str | None,
+        typer.Option(metavar="NAME", help="The descriptor, for a method that takes one."),
     ] = None,
     landmarks: LandmarkPairs = None,
     view: Annotated[bool, typer.Option("--view", help="Open the result in the viewer.")] = False,
@@ -67,7 +68,12 @@ def match(
         lines[-1] += f" Row i is source vertex i's target vertex, counting from {int(one_based)}"
         lines[-1] += f", or {one_based - 1} for none." if matched < count else "."
     facts = {"source": source, "target": target, "output": written, "method": method}
-    counts = {"vertices": count, "matched": matched, "quality": found.quality, "mirrored": found.mirrored}
+    counts = {
+        "vertices": count,
+        "matched": matched,
+        "quality": found.quality,
+        "mirrored": found.mirrored,
+    }
     report(as_json, facts | counts, lines + verdict(found))
     if view:
         found.show(landmarks=pins, method=matcher, descriptor=descriptor or "wks")
@@ -77,7 +83,9 @@ def _files_of(output: Path) -> list[Path]:
     if output.suffix.lower() == ".ply":
         return [output, output.with_suffix(f".target{output.suffix}")]
     if is_mesh(output):
-        raise ShapekitError(f"{output}: a map is not written in this format; use .txt, .npz or .ply")
+        raise ShapekitError(
+            f"{output}: a map is not written in this format; use .txt, .npz or .ply"
+        )
     return [output]
 
 

@@ -16,7 +16,17 @@ from .. import transfer as carrying
 from ..api.loading import is_mesh, writer
 from ..errors import ShapekitError
 from ..files import check_output
-from .common import Json, LandmarkPairs, Method, OneBased, SavedMap, Settings, progress, report, verdict
+from .common import (
+    Json,
+    LandmarkPairs,
+    Method,
+    OneBased,
+    SavedMap,
+    Settings,
+    progress,
+    report,
+    verdict,
+)
 
 # Checks its inputs at once, and returns the work to do with the map, which says what it wrote.
 Job = Callable[["shapekit.Correspondence"], str]
@@ -27,13 +37,22 @@ def transfer(
     target: Annotated[Path, typer.Argument(metavar="TO", help="The mesh that gets it.")],
     output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="What to write.")],
     points: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Points or vertex numbers: text, CSV, .fcsv, .mrk.json.")
+        Path | None,
+        typer.Option(metavar="FILE", help="Points or vertex numbers: text, CSV, .fcsv, .mrk.json."),
     ] = None,
-    labels: Annotated[Path | None, typer.Option(metavar="FILE", help="A label for each vertex; never blended.")] = None,
-    values: Annotated[Path | None, typer.Option(metavar="FILE", help="A row of numbers for each vertex.")] = None,
+    labels: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A label for each vertex; never blended.")
+    ] = None,
+    values: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A row of numbers for each vertex.")
+    ] = None,
     colors: Annotated[bool, typer.Option("--colors", help="Write TO with FROM's colours.")] = False,
-    texture: Annotated[bool, typer.Option("--texture", help="Write TO with FROM's texture, and UVs for it.")] = False,
-    wrap: Annotated[bool, typer.Option("--wrap", help="Write FROM's own mesh, laid on TO's surface.")] = False,
+    texture: Annotated[
+        bool, typer.Option("--texture", help="Write TO with FROM's texture, and UVs for it.")
+    ] = False,
+    wrap: Annotated[
+        bool, typer.Option("--wrap", help="Write FROM's own mesh, laid on TO's surface.")
+    ] = False,
     map_file: SavedMap = None,
     method: Method = "auto",
     landmarks: LandmarkPairs = None,
@@ -45,7 +64,9 @@ def transfer(
     from ..api.matching import checked_landmarks
 
     if sum(map(bool, (points, labels, values, colors, texture, wrap))) != 1:
-        raise ShapekitError("choose one of --points, --labels, --values, --colors, --texture and --wrap")
+        raise ShapekitError(
+            "choose one of --points, --labels, --values, --colors, --texture and --wrap"
+        )
     if map_file and landmarks:
         raise ShapekitError("--landmarks guide a new match; leave out either them or --map")
     check_output(output, [source, target, points, labels, values, map_file, landmarks])
@@ -68,7 +89,13 @@ def transfer(
             found = shapekit.match(*shapes, method, landmarks=pins, progress=step)
         step("Transferring")
         what = job(found)
-    facts = {"from": source, "to": target, "output": output, "quality": found.quality, "mirrored": found.mirrored}
+    facts = {
+        "from": source,
+        "to": target,
+        "output": output,
+        "quality": found.quality,
+        "mirrored": found.mirrored,
+    }
     report(as_json, facts, [f"Wrote {output}: {what} of {source}, on {target}.", *verdict(found)])
 
 
@@ -105,7 +132,7 @@ def _mesh(kind: str, source: shapekit.Shape, output: Path) -> Job:
         "wrap": (id, carrying.wrap, "the mesh"),
     }[kind]
     writer(output, holding=None if kind == "wrap" else kind)
-    check(source)  # type: ignore[operator]
+    check(source)
 
     def job(found: Any) -> str:
         shapekit.save(make(found), output)

@@ -19,22 +19,38 @@ def view(
     mesh: Annotated[Path, typer.Argument(help="The mesh to show, or the source of a match.")],
     target: Annotated[Path | None, typer.Argument(help="A mesh to match it to.")] = None,
     map_file: SavedMap = None,
-    mode: Annotated[str | None, _option("NAME", "colors, checker, lines, confidence, error or morph.")] = None,
-    truth: Annotated[str | None, _option("FILE", "The true map, or same-order, to show the error.")] = None,
+    mode: Annotated[
+        str | None, _option("NAME", "colors, checker, lines, confidence, error or morph.")
+    ] = None,
+    truth: Annotated[
+        str | None, _option("FILE", "The true map, or same-order, to show the error.")
+    ] = None,
     morph: Annotated[float | None, _option("SHARE", "Where the morph starts, from 0 to 1.")] = None,
     landmarks: LandmarkPairs = None,
     method: Annotated[str | None, _option("NAME", "The matcher, if not auto.")] = None,
-    output: Annotated[Path | None, _option("FILE", "Where the s key saves the map.", "--output", "-o")] = None,
+    output: Annotated[
+        Path | None, _option("FILE", "Where the s key saves the map.", "--output", "-o")
+    ] = None,
     descriptor: Annotated[
         str | None, _option("NAME", "Colour one mesh by it; for two, compare clicked points by it.")
     ] = None,
-    eigenfunctions: Annotated[int | None, _option("COUNT", "Colour one mesh by its first eigenfunctions.")] = None,
-    values: Annotated[Path | None, _option("FILE", "Colour one mesh by a row for each vertex.")] = None,
+    eigenfunctions: Annotated[
+        int | None, _option("COUNT", "Colour one mesh by its first eigenfunctions.")
+    ] = None,
+    values: Annotated[
+        Path | None, _option("FILE", "Colour one mesh by a row for each vertex.")
+    ] = None,
     channel: Annotated[int | None, _option("N", "The channel to start on, from 0.")] = None,
-    screenshot: Annotated[Path | None, _option("FILE", "Write a .png instead of opening a window.")] = None,
+    screenshot: Annotated[
+        Path | None, _option("FILE", "Write a .png instead of opening a window.")
+    ] = None,
     export: Annotated[Path | None, _option("FILE", "Write .html, .glb or .gltf instead.")] = None,
-    size: Annotated[tuple[int, int] | None, _option("W H", "Pixels of the window or picture.")] = None,
-    up: Annotated[str | None, _option("AXIS", "The file's axis that points up: x, y, z, -x, -y or -z.")] = None,
+    size: Annotated[
+        tuple[int, int] | None, _option("W H", "Pixels of the window or picture.")
+    ] = None,
+    up: Annotated[
+        str | None, _option("AXIS", "The file's axis that points up: x, y, z, -x, -y or -z.")
+    ] = None,
     turn: Annotated[float, _option("DEGREES", "Turn the shapes about that axis.")] = 0,
     one_based: OneBased = False,
     settings: Settings = None,
@@ -45,10 +61,23 @@ def view(
     for path in [*written, *filter(None, [output])]:
         check_output(path, [mesh, target, truth, landmarks, values])
     shapekit.plugins().configure(settings or [])
-    options = {"map": map_file, "mode": mode, "truth": truth, "morph": morph, "landmarks": landmarks}
+    options = {
+        "map": map_file,
+        "mode": mode,
+        "truth": truth,
+        "morph": morph,
+        "landmarks": landmarks,
+    }
     options |= {"method": method, "output": output, "one_based": one_based or None}
-    options |= {"descriptor": descriptor, "eigenfunctions": eigenfunctions, "values": values, "channel": channel}
+    options |= {
+        "descriptor": descriptor,
+        "eigenfunctions": eigenfunctions,
+        "values": values,
+        "channel": channel,
+    }
     given: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
-    shapekit.view(mesh, target, screenshot=screenshot, export=export, size=size, up=up, turn=turn, **given)
+    shapekit.view(
+        mesh, target, screenshot=screenshot, export=export, size=size, up=up, turn=turn, **given
+    )
     if written:
         report(as_json, {"output": written}, [f"Wrote {' and '.join(map(str, written))}."])

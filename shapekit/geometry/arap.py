@@ -18,7 +18,11 @@ class RigidFit:
     """Fits rotations, or reflections if `mirrored`, from a mesh at rest to deformed copies."""
 
     def __init__(
-        self, rest: np.ndarray, normals: np.ndarray, laplacian: scipy.sparse.csr_array, mirrored: bool
+        self,
+        rest: np.ndarray,
+        normals: np.ndarray,
+        laplacian: scipy.sparse.csr_array,
+        mirrored: bool,
     ) -> None:
         first = normalised(np.cross(normals, np.eye(3)[np.abs(normals).argmin(axis=1)]))
         self._frames = np.vstack([first, np.cross(normals, first), normals])
@@ -53,7 +57,11 @@ def _covariances(
             x = y = z = 0.0
             for at in range(starts[i], starts[i + 1]):
                 step = points[i, row] - points[heads[at], row]
-                x, y, z = x + step * spokes[at, 0], y + step * spokes[at, 1], z + step * spokes[at, 2]
+                x, y, z = (
+                    x + step * spokes[at, 0],
+                    y + step * spokes[at, 1],
+                    z + step * spokes[at, 2],
+                )
             out[i, 3 * row], out[i, 3 * row + 1], out[i, 3 * row + 2] = x, y, z
 
 
@@ -86,7 +94,11 @@ def _rotations(
 
 @kernel
 def _rotated_spokes(
-    starts: np.ndarray, heads: np.ndarray, spokes: np.ndarray, rotations: np.ndarray, out: np.ndarray
+    starts: np.ndarray,
+    heads: np.ndarray,
+    spokes: np.ndarray,
+    rotations: np.ndarray,
+    out: np.ndarray,
 ) -> None:
     for i in range(len(out)):
         for at in range(starts[i], starts[i + 1]):

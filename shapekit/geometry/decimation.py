@@ -15,8 +15,10 @@ from .vectors import Vector, cross, dot, minus, vector
 EVENNESS = 0.05  # the weight of distance along the surface, against distance from it
 
 
-def decimate(vertices: np.ndarray, faces: np.ndarray, count: int, keep: ArrayLike = ()) -> tuple[np.ndarray, ...]:
-    """Keep about `count` vertices, those in `keep` among them; more only where the topology leaves no choice.
+def decimate(
+    vertices: np.ndarray, faces: np.ndarray, count: int, keep: ArrayLike = ()
+) -> tuple[np.ndarray, ...]:
+    """Keep `count` vertices, with `keep` among them; more only where the topology needs more.
 
     Returns the kept vertices' indices, the faces among them, and for each original vertex
     the kept one that it was merged into.
@@ -134,11 +136,15 @@ def _collapse(
             face = around[at]
             if faces[face, 0] < 0:
                 continue
-            goal = faces[face, 1 if faces[face, 0] == vertex else 2 if faces[face, 1] == vertex else 0]
+            goal = faces[
+                face, 1 if faces[face, 0] == vertex else 2 if faces[face, 1] == vertex else 0
+            ]
             if stale[goal]:
                 continue
             cost = _cost(points, quadrics, vertex, goal)
-            if cost <= lowest and _is_safe(points, faces, starts, around, on_rim, marks, vertex, goal):
+            if cost <= lowest and _is_safe(
+                points, faces, starts, around, on_rim, marks, vertex, goal
+            ):
                 best, lowest = goal, cost
         if best == vertex:
             continue
@@ -174,7 +180,7 @@ def _is_safe(
             continue
         b, c = (b, c) if a == vertex else (c, a) if b == vertex else (a, b)
         marks[b] = marks[c] = mark
-        if goal == b or goal == c:
+        if goal in (b, c):
             shared += 1
             continue
         others += 1

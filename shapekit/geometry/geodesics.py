@@ -29,7 +29,11 @@ def paired_distances(
     lengths, result = _opposite_lengths(vertices, faces), np.zeros(len(starts))
     order = np.argsort(starts)
     chords = np.linalg.norm(vertices[starts] - vertices[goals], axis=1)
-    reach, distances, limits = np.ptp(vertices) * 10, np.empty(len(vertices)), np.empty(len(vertices))
+    reach, distances, limits = (
+        np.ptp(vertices) * 10,
+        np.empty(len(vertices)),
+        np.empty(len(vertices)),
+    )
     for group in np.split(order, np.flatnonzero(np.diff(starts[order])) + 1) if len(order) else ():
         limit = 1.5 * chords[group].max()
         while True:
@@ -64,7 +68,9 @@ def farthest_points(
 
 
 def _opposite_lengths(vertices: np.ndarray, faces: np.ndarray) -> np.ndarray:
-    return np.ascontiguousarray(np.linalg.norm(vertices[faces[:, [1, 2, 0]]] - vertices[faces[:, [2, 0, 1]]], axis=2))
+    return np.ascontiguousarray(
+        np.linalg.norm(vertices[faces[:, [1, 2, 0]]] - vertices[faces[:, [2, 0, 1]]], axis=2)
+    )
 
 
 @kernel

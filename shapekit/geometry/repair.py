@@ -43,7 +43,9 @@ def repair_mesh(vertices: np.ndarray, faces: np.ndarray) -> Repair:
     vectors = area_vectors(vertices, clean)
     vectors[flipped] *= -1
     areas, sizes = np.bincount(piece, lengths(vectors)), np.bincount(piece)
-    flipped ^= _inside_out(vertices.take(clean.T, axis=0).mean(axis=0), vectors, piece, areas)[piece]
+    flipped ^= _inside_out(vertices.take(clean.T, axis=0).mean(axis=0), vectors, piece, areas)[
+        piece
+    ]
     clean[flipped] = clean[flipped, ::-1]
 
     speck = (areas < SPECK_AREA * areas.max(initial=0)) & (sizes < SPECK_FACES * len(clean))

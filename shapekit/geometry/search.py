@@ -22,15 +22,20 @@ def nearest(queries: np.ndarray, items: np.ndarray) -> np.ndarray:
 
 
 def nearest_by_walking(
-    queries: np.ndarray, items: np.ndarray, beside_query: Lists, beside_item: Lists, start: np.ndarray
+    queries: np.ndarray,
+    items: np.ndarray,
+    beside_query: Lists,
+    beside_item: Lists,
+    start: np.ndarray,
 ) -> np.ndarray:
     """Improve the (n,) matches in `start`, in linear time, for features that vary smoothly.
 
     Each query tries its neighbours' matches, then walks downhill over the items' neighbours.
     """
     found = np.array(start, np.int64)
-    features = (np.ascontiguousarray(each, np.float32) for each in (queries, items))
-    _walk(*features, *beside_query, *beside_item, found)
+    # Writable, or numba would compile again for each mix of read-only arrays.
+    queries, items = (np.require(each, np.float32, "CW") for each in (queries, items))
+    _walk(queries, items, *beside_query, *beside_item, found)
     return found
 
 

@@ -34,7 +34,9 @@ def solve_spectrum(
     for piece in map(slice, np.r_[0, ends[:-1]], ends):
         members = order[piece]
         solved = _solve_connected(grouped[piece, piece], areas[members], min(wanted, len(members)))
-        found += [(value, members, vector) for value, vector in zip(solved[0], solved[1].T, strict=True)]
+        found += [
+            (value, members, vector) for value, vector in zip(solved[0], solved[1].T, strict=True)
+        ]
     found = sorted(found, key=lambda pair: (pair[0], -len(pair[1])))[:count]
     vectors = np.zeros((len(areas), count), np.float32)
     for column, (_, members, vector) in enumerate(found):

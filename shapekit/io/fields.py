@@ -8,7 +8,7 @@ import numpy as np
 from ..errors import ShapekitError, blaming_the_file
 from ..files import PathLike, reading, writing
 from ..shape import Shape
-from .tables import parse_table, read_lines, split_cells, write_table
+from .tables import is_number, parse_table, read_lines, split_cells, write_table
 
 
 class Field(NamedTuple):
@@ -54,7 +54,7 @@ def _read_names(path: Path, count: int) -> Field | None:
     lines = [line for _, line in read_lines(path)]
     separator = next((each for each in "\t;|," if each in "".join(lines[-1:])), "\t")
     names = [split_cells(line, separator)[-1] for line in lines]
-    if not any(letter.isalpha() and letter not in "eE" for letter in "".join(names[-count:][-50:])):
+    if all(map(is_number, " ".join(names[-count:][-50:]).split())):
         return None
     titles, body = names[:-count], names[-count:]
     if set(titles) & set(body) or len(titles) > 5:  # not titles, but too many rows

@@ -26,7 +26,12 @@ def _format(
     write: Callable[[Shape, Path], None] | None = None,
     holds: tuple[str, ...] = (),
 ) -> type:
-    members = {"name": name, "suffixes": tuple(suffixes.split()), "__doc__": about, "holds": holds}
+    members: dict[str, object] = {
+        "name": name,
+        "suffixes": tuple(suffixes.split()),
+        "__doc__": about,
+        "holds": holds,
+    }
     members |= {"__call__": staticmethod(read)} | ({"write": staticmethod(write)} if write else {})
     return dataclass(frozen=True)(type(name, (), members))
 

@@ -1,17 +1,18 @@
-"""glTF and GLB through trimesh, and trimesh's own objects."""
+"""glTF and GLB, through trimesh."""
 
-from io import BytesIO
+import json
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from .. import geometry
-from ..appearance import Appearance, Material, as_bytes
 from ..errors import ShapekitError, blaming_the_file
 from ..files import writing
 from ..shape import Shape
-from .textures import open_texture
+from .trimeshes import from_parts, to_trimeshes
+
+_LOADED_MODES = (0, 1, 4, 5)  # the primitives that trimesh loads: points, lines, triangles, strips
 
 
 def read_gltf(path: Path) -> Shape:
@@ -19,8 +20,40 @@ def read_gltf(path: Path) -> Shape:
     import trimesh
 
     with blaming_the_file("glTF"):
-        scene = trimesh.load_scene(path, process=False)
-    return from_trimesh(scene, path)
+        data = path.read_bytes()
+        if data.startswith(b"glTF"):
+            data = data[20 : 20 + int.from_bytes(data[12:16], "little")]
+        header = json.loads(data)
+        if packed := [e for e in header.get("extensionsRequired", []) if "compression" in e]:
+            raise ShapekitError(f"it is packed with {packed[0]}; export it without compression")
+        loaded = iter(trimesh.load_scene(path, process=False).geometry.values())
+        meshes = [
+            [next(loaded) for part in mesh["primitives"] if part.get("mode", 4) in _LOADED_MODES]
+            for mesh in header.get("meshes", [])
+        ]
+        # trimesh's own graph does not keep the order of the nodes.
+        roots = header["scenes"][header.get("scene", 0)].get("nodes", [])
+        parts = [
+            part.copy().apply_transform(transform)
+            for mesh, transform in _placements(header.get("nodes", []), roots, np.eye(4))
+            for part in meshes[mesh]
+            if isinstance(part, trimesh.Trimesh | trimesh.PointCloud)
+        ]
+        return from_parts(parts, path)
+
+
+def _placements(nodes: list[Any], numbers: list[int], parent: np.ndarray) -> Iterator[Any]:
+    """Each mesh's number and transform, depth first."""
+    from scipy.spatial.transform import Rotation
+
+    for node in (nodes[number] for number in numbers):
+        local = np.eye(4)
+        turn = Rotation.from_quat(node.get("rotation", [0, 0, 0, 1])).as_matrix()
+        local[:3] = np.column_stack([turn * node.get("scale", 1), node.get("translation", [0] * 3)])
+        transform = parent @ (np.reshape(node["matrix"], (4, 4)).T if "matrix" in node else local)
+        if "mesh" in node:
+            yield node["mesh"], transform
+        yield from _placements(nodes, node.get("children", []), transform)
 
 
 def write_gltf(shape: Shape, path: Path) -> None:
@@ -37,98 +70,6 @@ def write_scene(scene: Any, path: Path) -> None:
         if path.suffix.lower() == ".glb":
             file.write(gltf.export_glb(scene))
         else:
-            file.write(gltf.export_gltf(scene, embed_buffers=True, merge_buffers=True)["model.gltf"])
-
-
-def split_at_seams(shape: Shape) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """A copy with one UV a vertex: each one's original vertex, their UVs, and the triangles."""
-    corners, uvs = shape.polygons.corners, shape.appearance.uvs
-    if uvs is None:
-        return np.arange(len(shape.vertices)), np.zeros((len(shape.vertices), 2)), shape.faces
-    firsts, numbers = geometry.distinct_rows(np.column_stack([corners, uvs]))
-    order = np.argsort(corners[firsts], kind="stable")  # with no seams, the order is the file's
-    return corners[firsts[order]], uvs[firsts[order]], np.argsort(order)[numbers][shape.polygons.fans()]
-
-
-def to_trimeshes(shape: Shape) -> list[Any]:
-    """A mesh for each material."""
-    import trimesh
-
-    look, (originals, uvs, faces) = shape.appearance, split_at_seams(shape)
-    colors = None if look.colors is None else look.colors[originals]
-    if look.uvs is None and not look.materials:
-        return [trimesh.Trimesh(shape.vertices, faces, vertex_colors=colors, process=False)]
-    numbers = shape.face_materials
-    meshes = []
-    for number in np.unique(numbers):
-        material = look.materials[number] if number >= 0 else Material("plain")
-        used, own = np.unique(faces[numbers == number], return_inverse=True)
-        paint = trimesh.visual.material.PBRMaterial(
-            material.name,
-            baseColorFactor=[*np.clip(material.color or (1.0, 1.0, 1.0), 0.0, 1.0), 1.0],
-            baseColorTexture=open_texture(material) if material.texture else None,
-            metallicFactor=0.0,
-        )
-        visual = trimesh.visual.TextureVisuals(uvs[used], paint)
-        if colors is not None:
-            visual.vertex_attributes["color"] = trimesh.visual.color.to_rgba(colors[used])
-        points = shape.vertices[originals[used]]
-        meshes.append(trimesh.Trimesh(points, own.reshape(-1, 3), visual=visual, process=False))
-    return meshes
-
-
-def from_trimesh(source: Any, path: Path | None = None) -> Shape:
-    """A `Trimesh`, a `PointCloud` or a whole `Scene`."""
-    parts = _placed_parts(source) if hasattr(source, "graph") else [source]
-    if not parts:
-        raise ShapekitError("the scene holds no mesh; export it again")
-    vertices, faces, colors, uvs, numbers = [], [], [], [], []
-    materials: dict[Material, int] = {}
-    first = 0
-    for part in parts:
-        own = np.asarray(getattr(part, "faces", []), int).reshape(-1, 3)
-        vertices.append(np.asarray(part.vertices))
-        faces.append(own + first)
-        first += len(part.vertices)
-        visual = part.visual
-        painted = getattr(visual, "vertex_attributes", {}).get("color")
-        colors.append(visual.vertex_colors if visual.kind == "vertex" else painted)
-        uv = getattr(visual, "uv", None)
-        uvs.append(None if uv is None else uv[own.ravel()])
-        material = _material(visual.material) if visual.kind == "texture" else None
-        number = materials.setdefault(material, len(materials)) if material else -1
-        numbers.append(np.full(len(own), number))
-    colors = [None if each is None else as_bytes(np.asarray(each)) for each in colors]
-    appearance = Appearance(
-        _joined(colors, [np.full((len(each), 3), 255, np.uint8) for each in vertices]),
-        _joined(uvs, [np.zeros((each.size, 2)) for each in faces]),
-        tuple(materials),
-        np.concatenate(numbers) if materials else None,
-    )
-    return Shape(np.vstack(vertices), np.vstack(faces), appearance, path)
-
-
-def _placed_parts(scene: Any) -> list[Any]:
-    parts, pending = [], [scene.graph.base_frame]
-    while pending:
-        node = pending.pop()
-        transform, name = scene.graph[node]
-        if hasattr(scene.geometry.get(name), "visual"):
-            parts.append(scene.geometry[name].copy().apply_transform(transform))
-        pending += reversed(scene.graph.transforms.children.get(node, []))
-    return parts
-
-
-def _material(material: Any) -> Material:
-    image = getattr(material, "baseColorTexture", None) or getattr(material, "image", None)
-    encoded = BytesIO()
-    if image:
-        image.convert("RGBA").save(encoded, "png", compress_level=1)
-    color = tuple((material.main_color[:3] / 255).tolist())
-    return Material(material.name or "material", color, encoded.getvalue() or None)
-
-
-def _joined(parts: list[Any], blanks: list[np.ndarray]) -> np.ndarray | None:
-    if all(part is None for part in parts):
-        return None
-    return np.vstack([b if part is None else part for part, b in zip(parts, blanks, strict=True)])
+            file.write(
+                gltf.export_gltf(scene, embed_buffers=True, merge_buffers=True)["model.gltf"]
+            )

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, fields
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -49,8 +50,10 @@ def write_map(path: PathLike, stored: StoredMap, one_based: bool = False) -> Non
     with writing(path) as file:
         if suffix == ".npz":
             sides = {"source": stored.forward, "target": stored.backward}
-            arrays = {f"{side}_{k}": v for side, way in sides.items() if way for k, v in vars(way).items()}
-            about = {"quality": stored.quality, "mirrored": stored.mirrored}
+            arrays = {
+                f"{side}_{k}": v for side, way in sides.items() if way for k, v in vars(way).items()
+            }
+            about: dict[str, Any] = {"quality": stored.quality, "mirrored": stored.mirrored}
             np.savez(file, format=FORMAT, version=VERSION, **about | arrays)
         elif suffix == ".npy":
             np.save(file, indices)
@@ -71,7 +74,9 @@ def read_map(path: PathLike, one_based: bool = False) -> StoredMap:
             table = parse_table(file)
             rows = table.values(table.without_row_numbers())
         if rows.shape[1] != 1:
-            raise ShapekitError(f"it has {rows.shape[1]} columns; a map has one target vertex a line")
+            raise ShapekitError(
+                f"it has {rows.shape[1]} columns; a map has one target vertex a line"
+            )
         values = rows[:, 0]
         wrong = ~((values >= -1) & (values < 2**53) & (values == np.round(values)))
         if wrong.any():
@@ -80,7 +85,11 @@ def read_map(path: PathLike, one_based: bool = False) -> StoredMap:
 
 
 def _read_npz(path: Path) -> StoredMap:
-    with blaming_the_file("a shapekit map"), path.open("rb") as file, np.lib.npyio.NpzFile(file) as archive:
+    with (
+        blaming_the_file("a shapekit map"),
+        path.open("rb") as file,
+        np.lib.npyio.NpzFile(file) as archive,
+    ):
         if archive.get("format") != FORMAT:
             raise ShapekitError("it is not a shapekit map; write one with `shapekit match`")
         if archive["version"] > VERSION:

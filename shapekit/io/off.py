@@ -34,7 +34,9 @@ def write_off(shape: Shape, path: Path) -> None:
     rows = shape.vertices
     if colors is not None:
         rows = np.hstack([rows, colors, np.full((len(rows), 1), 255)], dtype=object)
-    text = f"{'' if colors is None else 'C'}OFF\n{len(rows)} {len(sizes)} 0\n" + format_rows("", rows)
+    text = f"{'' if colors is None else 'C'}OFF\n{len(rows)} {len(sizes)} 0\n" + format_rows(
+        "", rows
+    )
     text += format_polygons(sizes.tolist(), sizes, list(map(str, corners.tolist())))
     with writing(path) as file:
         file.write(text.encode())

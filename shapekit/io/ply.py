@@ -51,12 +51,12 @@ def read_ply(path: Path) -> Shape:
 
 
 def _parse_header(header: bytes) -> list[_Element]:
-    order = ">" if re.search(rb"format\s+binary_big", header) else "<"
+    is_big = re.search(rb"format\s+binary_big", header)
 
     def dtype(name: str) -> np.dtype:
         if name not in _TYPES and not re.fullmatch(r"u?int(8|16|32|64)|float(32|64)", name):
             raise ShapekitError(f"its header has the unknown type {name!r}; export it again")
-        return np.dtype(_TYPES.get(name, name)).newbyteorder(order)
+        return np.dtype(_TYPES.get(name, name)).newbyteorder(">" if is_big else "<")
 
     elements: list[_Element] = []
     for line in header.splitlines():
@@ -68,7 +68,9 @@ def _parse_header(header: bytes) -> list[_Element]:
             case "property", item, name if elements:
                 elements[-1].properties.append((name, dtype(item), None))
             case "element" | "property", *words:
-                raise ShapekitError(f"its header is damaged at {' '.join(words)!r}; export it again")
+                raise ShapekitError(
+                    f"its header is damaged at {' '.join(words)!r}; export it again"
+                )
     return [element for element in elements if element.count and element.properties]
 
 
@@ -186,8 +188,12 @@ def write_ply(shape: Shape, path: Path) -> None:
 
 def _interleave(properties: list[tuple[np.ndarray, str, Any]], count: int) -> bytes:
     """`count` rows, from each property's values, their type, and how many each row takes."""
-    arrays = [values.astype(f"<{_TYPES[kind]}", order="C").ravel() for values, kind, _ in properties]
-    widths = np.array([np.full(count, p[2]) * a.itemsize for p, a in zip(properties, arrays, strict=True)])
+    arrays = [
+        values.astype(f"<{_TYPES[kind]}", order="C").ravel() for values, kind, _ in properties
+    ]
+    widths = np.array(
+        [np.full(count, p[2]) * a.itemsize for p, a in zip(properties, arrays, strict=True)]
+    )
     starts = (np.cumsum(widths.T) - widths.T.ravel()).reshape(count, len(arrays)).T
     body = np.empty(widths.sum(), np.uint8)
     for array, start, width in zip(arrays, starts, widths, strict=True):

@@ -86,7 +86,9 @@ def _read_table(path: Path) -> Landmarks:
             f"it has {len(columns)} columns of numbers; give x, y and z, or one vertex number a "
             "line, or a header that names the columns x, y and z"
         )
-    others = [i for i in range(len(table.rows[0])) if i not in columns and any(r[i] for r in table.rows)]
+    others = [
+        i for i in range(len(table.rows[0])) if i not in columns and any(r[i] for r in table.rows)
+    ]
     others.sort(key=lambda i: i in table.numeric)
     names = [row[others[0]] for row in table.rows] if others else []
     return Landmarks(table.values(columns), names, table=table, columns=columns)
@@ -94,7 +96,9 @@ def _read_table(path: Path) -> Landmarks:
 
 def _read_fcsv(path: Path) -> Landmarks:
     with blaming_the_file("a Slicer .fcsv file"):
-        lines = [line for line in path.read_text(encoding="utf-8-sig").split("\n") if line.strip(", ")]
+        lines = [
+            line for line in path.read_text(encoding="utf-8-sig").split("\n") if line.strip(", ")
+        ]
         settings = dict(re.findall(r"(?m)^\W*#\s*(\w+)\s*=\s*(.*)", "\n".join(lines).lower()))
         titles = [title.strip() for title in settings.get("columns", _FCSV_COLUMNS).split(",")]
         body = csv.reader(line for line in lines if not line.lstrip(' "').startswith("#"))
@@ -115,7 +119,9 @@ def _read_markups(path: Path) -> Landmarks:
         placed = [point.get("positionStatus", "defined") == "defined" for point in points]
         rows = [p["position"] if ok else [np.nan] * 3 for p, ok in zip(points, placed, strict=True)]
         values = np.array(rows, float).reshape(len(rows), 3)
-        names, descriptions = ([str(p.get(key, "")) for p in points] for key in ("label", "description"))
+        names, descriptions = (
+            [str(p.get(key, "")) for p in points] for key in ("label", "description")
+        )
     return Landmarks(values, names, descriptions, min(spaces, default=None))
 
 
@@ -155,4 +161,6 @@ def _as_markups(landmarks: Landmarks) -> str:
         for number, name, about, point in _entries(landmarks)
     ]
     markup = {"type": "Fiducial", "coordinateSystem": landmarks.space, "controlPoints": points}
-    return json.dumps({"@schema": _SCHEMA, "markups": [markup]}, indent=2, ensure_ascii=False) + "\n"
+    return (
+        json.dumps({"@schema": _SCHEMA, "markups": [markup]}, indent=2, ensure_ascii=False) + "\n"
+    )

@@ -71,52 +71,72 @@ def read_lines(path: Path) -> list[tuple[int, str]]:
 
 def parse_table(path: Path) -> Table:
     lines = read_lines(path)
-    sample = [line for _, line in lines[len(lines) // 2 :][:50]]
-    separator = _separator(sample, [line for _, line in lines[:5]])
+    separator = _separator([line for _, line in lines[len(lines) // 2 :][:50]])
     rows = [split_cells(line, separator) for _, line in lines]
-    kinds = [tuple(i for i, cell in enumerate(row) if _NUMBER.fullmatch(cell)) for row in rows]
+    kinds = [tuple(i for i, cell in enumerate(row) if is_number(cell)) for row in rows]
     if not any(kinds):
         raise ShapekitError("it holds no numbers; give a row of numbers a line")
     # Titles come first, so on a tie the later kind of row is the table's.
     numeric = Counter(filter(None, reversed(kinds))).most_common(1)[0][0]
     model = len(kinds) - 1 - kinds[::-1].index(numeric)
 
-    def holds_data(row: list[str]) -> bool:
-        return any(_NUMBER.fullmatch(cell) for cell in row[numeric[0] : numeric[0] + 1]) and (
-            sum(bool(_NUMBER.fullmatch(cell)) for cell in row) >= len(numeric) - 1
-        )
-
-    first = next(i for i, row in enumerate(rows) if holds_data(row))
-    width = max(map(len, rows[first:]))
+    first = next(i for i, row in enumerate(rows) if not _is_title(row, rows[model]))
+    width, titles = max(map(len, rows[first:])), rows[first - 1] if first else []
+    header = (titles + [""] * width)[:width] if numeric[-1] < len(titles) else []
+    always = set.intersection(*map(set, filter(None, set(kinds[first:]))))
+    numeric = tuple(i for i in numeric if i in always or not _holds_names(i, header, numeric))
     for (number, line), row, kind in zip(lines[first:], rows[first:], kinds[first:], strict=True):
-        left_blank = not kind and width > len(numeric) and not any(row[numeric[0] :])
-        shifted = len(row) > len(rows[model]) and kind != numeric
-        if not left_blank and (shifted or not set(numeric) <= set(kind)):
+        left_blank = numeric and numeric[0] > 0 and not any(row[numeric[0] :])
+        shifted = not header and len(row) > len(rows[model]) and kind != numeric
+        if not left_blank and (shifted or not numeric or not set(numeric) <= set(kind)):
             raise ShapekitError(
                 f"line {number} ({line.strip()[:40]}) does not have numbers in the same columns "
                 f"as line {lines[model][0]}; mend or delete one of them"
             )
     body = [row + [""] * (width - len(row)) for row in rows[first:]]
-    titles = rows[first - 1] if first else []
-    header = (titles + [""] * width)[:width] if numeric[-1] < len(titles) <= width else []
     return Table(body, header, list(numeric), separator)
 
 
-def _separator(sample: list[str], top: list[str]) -> str:
-    bare = [re.sub(r'"[^"]*"', "", line).strip(" ") for line in sample]
-    for separator in "\t;|":
-        if any(separator in line.strip() for line in bare):
+def is_number(cell: str) -> bool:
+    return cell.isdecimal() or bool(_NUMBER.fullmatch(cell))
+
+
+def _is_title(row: list[str], model: list[str]) -> bool:
+    """Whether a line above the table is prose. One that may be a damaged row is not."""
+    numbers, wanted = sum(map(is_number, row)), sum(map(is_number, model))
+    if not any(letter.isalpha() for cell in row if not is_number(cell) for letter in cell):
+        return numbers == 0
+    if wanted == 1 == sum(map(bool, model)):
+        return True
+    return numbers < max(wanted - 1, 1)
+
+
+def _holds_names(column: int, header: list[str], numeric: tuple[int, ...]) -> bool:
+    """For a column of numbers and words: whether those are names, rather than slips."""
+    if header:
+        return bool(re.search(r"name|label|id$|landmark|note|comment", header[column].lower()))
+    return column == 0 and len(numeric) == 4
+
+
+def _separator(sample: list[str]) -> str:
+    bare = [re.sub(r'"[^"]*"', "", line).strip() for line in sample]
+    if any(re.search(r"(^|\t)[-+.\d]+ +[-+.\d]+(\s|$)", line) for line in bare):
+        return " "  # spaces between numbers, whatever tabs there are too
+    for separator in ";|\t":
+        if any(separator in line for line in bare):
             return separator
     if not any("," in line for line in bare):
         return " "
     words = [line.split() for line in bare]
-    if all(len(row) > 1 and all(map(_NUMBER.fullmatch, row[-2:])) for row in words):
+    if all(len(row) > 1 and all(map(is_number, row[-2:])) for row in words):
         # Decimal commas between spaces, unless each space only follows a comma.
         return "," if any(", " in line for line in bare) else " "
     return ","
 
 
 def split_cells(line: str, separator: str) -> list[str]:
+    if line.isdecimal():  # a map's rows, by the million
+        return [line]
     if separator == " ":
         line = " ".join(line.split())
     if '"' in line:
@@ -126,6 +146,11 @@ def split_cells(line: str, separator: str) -> list[str]:
     cells = [cell.strip() for cell in cells]
     while cells and not cells[-1]:
         cells.pop()
+    if (
+        separator == " "
+        and (words := next((i for i, c in enumerate(cells) if is_number(c)), 0)) > 1
+    ):
+        cells[:words] = [" ".join(cells[:words])]  # a name with spaces in it
     return [cell[1:] if cell[:1] == "'" and _FORMULA.match(cell) else cell for cell in cells]
 
 
@@ -136,10 +161,12 @@ def write_table(path: PathLike, rows: Iterable[Sequence[object]], separator: str
         separator = "\t" if suffix == ".tsv" else ","
 
     def guarded(cell: object) -> object:
-        risky = isinstance(cell, str) and _FORMULA.match(cell) and not _NUMBER.fullmatch(cell)
+        risky = isinstance(cell, str) and _FORMULA.match(cell) and not is_number(cell)
         return f"'{cell}" if risky else cell
 
     text = StringIO()
-    csv.writer(text, delimiter=separator, lineterminator="\n").writerows(map(guarded, row) for row in rows)
+    csv.writer(text, delimiter=separator, lineterminator="\n").writerows(
+        map(guarded, row) for row in rows
+    )
     with writing(path) as file:
         file.write(text.getvalue().encode())

@@ -1,5 +1,6 @@
 """VTK's formats through PyVista, and PyVista's own objects."""
 
+import warnings
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -17,7 +18,7 @@ def read_vtk(path: Path) -> Shape:
 
     # VTK only logs what it cannot read, and returns the rest.
     with blaming_the_file("VTK"), pyvista.VtkErrorCatcher(send_to_logging=False) as log:
-        with pyvista.vtk_verbosity("off"):
+        with pyvista.vtk_verbosity("off"), warnings.catch_warnings(action="ignore"):
             mesh = pyvista.read(path)
         if log.events:
             raise ValueError(log.events[0].alert)

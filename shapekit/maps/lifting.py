@@ -73,17 +73,29 @@ def _one_way(found: ProxyMap, landing: Places, pins: np.ndarray) -> OneWay:
     vertices = source.full.clean.vertices
     corners, weights = source.locate(vertices, source.home, source.shape.vertices)
     # The height above the proxy travels too, so that detail finer than it finds its twin.
-    foot = geometry.interpolate(np.hstack([source.shape.vertices, source.shape.normals]), corners, weights)
+    foot = geometry.interpolate(
+        np.hstack([source.shape.vertices, source.shape.normals]), corners, weights
+    )
     heights = np.einsum("ij,ij->i", vertices - foot[:, :3], foot[:, 3:]) * target.size / source.size
 
-    images = geometry.interpolate(np.hstack([target.shape.vertices, target.shape.normals]), *landing)
+    images = geometry.interpolate(
+        np.hstack([target.shape.vertices, target.shape.normals]), *landing
+    )
     main = geometry.heaviest_corner(corners, weights)
-    weights = geometry.without_tears(images[:, :3].copy(), corners, weights, _reach(found.pair)[main])
+    weights = geometry.without_tears(
+        images[:, :3].copy(), corners, weights, _reach(found.pair)[main]
+    )
     carried = geometry.interpolate(np.column_stack([images, confidence(found)]), corners, weights)
-    points, certainty = carried[:, :3] + heights[:, None] * carried[:, 3:6], carried[:, 6].clip(0, 1)
+    points, certainty = (
+        carried[:, :3] + heights[:, None] * carried[:, 3:6],
+        carried[:, 6].clip(0, 1),
+    )
     near = target.origin[geometry.heaviest_corner(*landing)[main]]
 
-    pinned, goals = source.full.repair.clean_vertex[pins[:, 0]], target.full.repair.clean_vertex[pins[:, 1]]
+    pinned, goals = (
+        source.full.repair.clean_vertex[pins[:, 0]],
+        target.full.repair.clean_vertex[pins[:, 1]],
+    )
     points[pinned], near[pinned], certainty[pinned] = target.full.clean.vertices[goals], goals, 1
     return _place_on(target.full, source.full, points, near, certainty)
 

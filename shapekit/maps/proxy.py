@@ -135,7 +135,10 @@ class CoarseProxy(Proxy):
 
 
 def prepare(
-    shape: Shape, vertices: int = PROXY_VERTICES, eigenfunctions: int = EIGENFUNCTIONS, keep: ArrayLike = ()
+    shape: Shape,
+    vertices: int = PROXY_VERTICES,
+    eigenfunctions: int = EIGENFUNCTIONS,
+    keep: ArrayLike = (),
 ) -> Proxy:
     """A proxy with at most about this many vertices, the file's vertices `keep` among them.
 

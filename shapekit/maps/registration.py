@@ -34,7 +34,9 @@ def register(found: ProxyMap, schedule: Schedule = SCHEDULE) -> ProxyMap:
     surface; slides ridges onto ridges; and solves for the most rigid shape that complies.
     """
     source, target = found.pair.source, found.pair.target
-    fit = geometry.RigidFit(source.points, source.shape.normals, source.shape.laplacian, found.mirrored)
+    fit = geometry.RigidFit(
+        source.points, source.shape.normals, source.shape.laplacian, found.mirrored
+    )
 
     def local_step(points: np.ndarray, stiffness: float) -> tuple[np.ndarray, np.ndarray]:
         return fit(points, partial(source.spread, time=ROTATION_BLUR * stiffness))
@@ -50,12 +52,22 @@ def register(found: ProxyMap, schedule: Schedule = SCHEDULE) -> ProxyMap:
     ahead = points
     for stiffness, steps in schedule:
         solve, normal_weight = _solver(found.pair, stiffness), NORMAL_WEIGHT * stiffness**0.5
-        on_target = np.hstack([target.points, normal_weight * target.shape.normals], dtype=np.float32)
+        on_target = np.hstack(
+            [target.points, normal_weight * target.shape.normals], dtype=np.float32
+        )
         for _ in range(steps):
             normals, rigid = local_step(ahead, stiffness)
             on_source = np.hstack([ahead, normal_weight * normals], dtype=np.float32)
             found = found.walked(on_source, on_target)
-            goals = _goals(ahead, source.areas, source.relief, found.forward, found.backward, *surface, SLIDE * stiffness**0.5)
+            goals = _goals(
+                ahead,
+                source.areas,
+                source.relief,
+                found.forward,
+                found.backward,
+                *surface,
+                SLIDE * stiffness**0.5,
+            )
             points, previous = solve(goals, rigid), points
             ahead = points + MOMENTUM * (points - previous)
     return replace(found, deformed=points)
@@ -65,7 +77,9 @@ def register_both_ways(found: ProxyMap, schedule: Schedule = SCHEDULE) -> ProxyM
     """Register each shape on the other, and meet halfway: their errors partly cancel."""
     there, back = in_parallel(partial(register, schedule=schedule), (found, found.reverse))
     source, target = found.pair.source, found.pair.target
-    undone = geometry.interpolate(target.points, *target.locate(source.points, back.backward, back.deformed))
+    undone = geometry.interpolate(
+        target.points, *target.locate(source.points, back.backward, back.deformed)
+    )
     return replace(there, deformed=(there.deformed + undone) / 2)
 
 
@@ -111,7 +125,9 @@ def _goals(
         weight, across = areas[i] if outward else target_areas[j], (1 - GRIP) * dot(gap, normal)
         totals[i] += weight
         for axis in range(3):
-            goals[i, axis] += weight * (GRIP * gap[axis] + across * normal[axis] + slide * slope[axis])
+            goals[i, axis] += weight * (
+                GRIP * gap[axis] + across * normal[axis] + slide * slope[axis]
+            )
     for i in range(len(points)):
         for axis in range(3):
             goals[i, axis] = points[i, axis] + goals[i, axis] / totals[i]

@@ -10,7 +10,7 @@ from .pair import ProxyMap
 RELIEF_WEIGHTS = np.array([0.65, 0.35])
 STRETCH_WEIGHT = 1.0
 LANDMARK_WEIGHT = 5.0
-EVEN_ODDS, SPREAD = 0.2, 0.08  # the score at which maps are as often wrong as right
+EVEN_ODDS, SPREAD = 0.2, 0.12  # the score at which maps are as often wrong as right
 
 _scores: WeakKeyDictionary[ProxyMap, float] = WeakKeyDictionary()
 

@@ -16,7 +16,9 @@ def between_vertices(source: Shape, target: Shape, indices: np.ndarray) -> Corre
     """The way back takes each target vertex to the source vertex that lands closest to it."""
     indices = target.checked_indices(np.maximum(indices, 0), "match") - (np.asarray(indices) < 0)
     if indices.shape != (len(source.vertices),) or indices.max() < 0:
-        raise ShapekitError(f"give a target vertex for each of {len(source.vertices)} on the source")
+        raise ShapekitError(
+            f"give a target vertex for each of {len(source.vertices)} on the source"
+        )
     senders = np.flatnonzero(indices >= 0)
     clean, welded = target.clean, target.repair.clean_vertex
     sender_at = np.full(len(clean.vertices), -1)
@@ -27,7 +29,9 @@ def between_vertices(source: Shape, target: Shape, indices: np.ndarray) -> Corre
     back = np.where(closest >= 0, sender_at[np.maximum(closest, 0)], -1)
     back = np.where(target.repair.kept, target.lift(back), -1)
     both = _at_vertices(source, target, indices), _at_vertices(target, source, back)
-    return Correspondence(StoredMap(*both, mirrored=_reflects(source, target, indices)), source, target)
+    return Correspondence(
+        StoredMap(*both, mirrored=_reflects(source, target, indices)), source, target
+    )
 
 
 def _reflects(source: Shape, target: Shape, indices: np.ndarray) -> bool:

@@ -40,7 +40,9 @@ def carry_texture(found: maps.Correspondence) -> Shape:
     carried = geometry.interpolate(uvs, faces[triangles], weights) * matched[polygon_of, None]
 
     materials = np.where(matched, source.face_materials[anchors], -1)
-    look = replace(source.appearance, colors=None, uvs=carried.round(7), polygon_materials=materials)
+    look = replace(
+        source.appearance, colors=None, uvs=carried.round(7), polygon_materials=materials
+    )
     return Shape(target.vertices, target.polygons, look)
 
 

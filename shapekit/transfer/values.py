@@ -48,7 +48,12 @@ def _sampled_texture(found: maps.Correspondence) -> np.ndarray:
         colors[here] = 255 * np.clip(material.color or (1, 1, 1), 0, 1)
         if material.texture and look.uvs is not None:
             image = np.asarray(io.open_texture(material).convert("RGB"))
-            u, v = geometry.interpolate(look.uvs, fans[found.triangles[here]], found.weights[here]).T
+            u, v = geometry.interpolate(
+                look.uvs, fans[found.triangles[here]], found.weights[here]
+            ).T
             height, width = image.shape[:2]
-            colors[here] = image[((1 - v) % 1 * (height - 1)).round().astype(int), (u % 1 * (width - 1)).round().astype(int)]
+            colors[here] = image[
+                ((1 - v) % 1 * (height - 1)).round().astype(int),
+                (u % 1 * (width - 1)).round().astype(int),
+            ]
     return colors

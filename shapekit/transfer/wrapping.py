@@ -30,7 +30,9 @@ def wrap(found: maps.Correspondence) -> Shape:
 
     # What repair dropped rides along with its nearest vertex.
     offsets = source.vertices - source.lift(template.vertices)
-    turn = geometry.closest_rotation((points - points.mean(axis=0)).T @ template.vertices, found.mirrored)
+    turn = geometry.closest_rotation(
+        (points - points.mean(axis=0)).T @ template.vertices, found.mirrored
+    )
     vertices = source.lift(points) + offsets @ turn.T * growth**0.5
     if not found.mirrored:
         return Shape(vertices, source.polygons, source.appearance)
@@ -46,7 +48,9 @@ def folded_share(wrapped: Shape, target: Shape) -> float:
     faces = wrapped.clean.faces
     triangles, weights = target.closest_points(wrapped.clean.vertices[faces].mean(axis=1))
     normals = geometry.interpolate(target.normals, target.faces[triangles], weights)
-    return float(np.mean(np.sum(geometry.area_vectors(wrapped.clean.vertices, faces) * normals, axis=1) < 0))
+    return float(
+        np.mean(np.sum(geometry.area_vectors(wrapped.clean.vertices, faces) * normals, axis=1) < 0)
+    )
 
 
 def _untangled(
@@ -57,7 +61,10 @@ def _untangled(
     for _ in range(ROUNDS):
         triangles, weights = target.closest_points(points[moved], near[moved])
         under = target.faces[triangles]
-        points[moved], near[moved] = target.point_at(triangles, weights), geometry.heaviest_corner(under, weights)
+        points[moved], near[moved] = (
+            target.point_at(triangles, weights),
+            geometry.heaviest_corner(under, weights),
+        )
         normals[moved] = geometry.interpolate(target.normals, under, weights)
 
         is_moved = np.zeros(len(points), bool)

@@ -1,2 +1,3 @@
-from .showing import view as view
+from .pair_scene import MODES as MODES
 from .palette import map_colors as map_colors
+from .showing import view as view

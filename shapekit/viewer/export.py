@@ -1,5 +1,6 @@
 """A picture as a 3D file or a web page, to send to someone. Needs no OpenGL."""
 
+import html
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -7,9 +8,10 @@ from typing import Any
 import numpy as np
 
 from .. import io
+from ..appearance import Appearance, Material
 from ..files import writing
 from ..shape import Shape
-from .picture import Picture
+from .picture import MARKER_RADIUS, PLAIN, Picture
 
 SUFFIXES = (".glb", ".gltf", ".html")
 
@@ -19,43 +21,64 @@ def export(picture: Picture, path: Path) -> None:
         with writing(path) as file:
             file.write(as_html(picture).encode())
     else:
-        io.write_scene(_as_scene(picture), path)
+        io.write_scene(_as_scene(picture, gamma=2.2), path)  # glTF's vertex colours are linear
 
 
 def as_html(picture: Picture) -> str:
     """A page that holds the scene and its viewer, and so works offline."""
     from trimesh.viewer.notebook import scene_to_html
 
-    scene = _as_scene(picture)
+    scene = _as_scene(picture, gamma=1, brightness=0.62)  # that viewer's light is strong
     scene.set_camera(angles=(0, 0, 0), fov=(32, 24))
-    return scene_to_html(scene)
+    page, end, rest = scene_to_html(scene).rpartition("</body>")
+    return page + _caption(picture) + end + rest
 
 
-def _as_scene(picture: Picture) -> Any:
+def _caption(picture: Picture) -> str:
+    text = html.escape(" to ".join(panel.title for panel in picture.panels))
+    if legend := picture.legend:
+        stops = ",".join(
+            f"rgb{tuple(c)}"
+            for c in legend.colors(np.linspace(legend.low, legend.high, 9)).tolist()
+        )
+        bar = f'<span style="padding:0 5em;background:linear-gradient(90deg,{stops})"></span>'
+        text += f"<br>{html.escape(legend.title)}: {legend.low:.3g} {bar} {legend.high:.3g}"
+    text = text.encode("ascii", "xmlcharrefreplace").decode()
+    return (
+        f'<div style="position:fixed;top:1em;left:1em;font:14px sans-serif;color:#000">{text}</div>'
+    )
+
+
+def _as_scene(picture: Picture, gamma: float, brightness: float = 1) -> Any:
     import trimesh
 
-    spacing = 1.15 * max(np.ptp(panel.shape.vertices[:, 0]) for panel in picture.panels)
-    step = np.array([spacing, 0, 0])
+    def meshes(shape: Shape, shift: np.ndarray) -> list[Any]:
+        look = shape.appearance
+        if look.colors is not None:
+            look = replace(
+                look, colors=(255 * brightness * (look.colors / 255) ** gamma).astype(np.uint8)
+            )
+        if not len(shape.faces):
+            return [trimesh.PointCloud(shape.vertices + shift, look.colors)]
+        if not look.materials:  # with none, glTF would make it metal
+            matt = Material("matt", PLAIN if look.colors is None else None)
+            look = replace(look, materials=(matt,), polygon_materials=0 * shape.polygons.sizes)
+        return io.to_trimeshes(Shape(shape.vertices + shift, shape.polygons, look))
+
+    def solid(mesh: Any, color: Any) -> Shape:
+        colors = np.full((len(mesh.vertices), 3), color, np.uint8)
+        return Shape(mesh.vertices, mesh.faces, Appearance(colors))
+
+    step = np.array([1.15, 0, 0]) * max(
+        np.ptp(panel.shape.vertices[:, 0]) for panel in picture.panels
+    )
     parts = []
     for side, panel in enumerate(picture.panels):
-        look = panel.shape.appearance
-        if look.colors is not None:
-            look = replace(look, colors=_linear(look.colors))
-        placed = Shape(panel.shape.vertices + side * step, panel.shape.polygons, look)
-        if len(placed.faces):
-            parts += io.to_trimeshes(placed)
-        else:
-            parts.append(trimesh.PointCloud(placed.vertices, look.colors))
+        parts += meshes(panel.shape, side * step)
         for vertex, color in panel.markers:
-            ball = trimesh.creation.icosphere(2, 0.011, vertex_colors=_linear(np.array(color)))
-            parts.append(ball.apply_translation(placed.vertices[vertex]))
+            ball = solid(trimesh.creation.icosphere(2, MARKER_RADIUS), color)
+            parts += meshes(ball, panel.shape.vertices[vertex] + side * step)
     for start, end, color in zip(*picture.links or ((), (), ()), strict=True):
         rod = trimesh.creation.cylinder(0.0012, segment=[start, end + step], sections=6)
-        rod.visual.vertex_colors = _linear(color)
-        parts.append(rod)
+        parts += meshes(solid(rod, color), np.zeros(3))
     return trimesh.Scene(parts)
-
-
-def _linear(colors: np.ndarray) -> np.ndarray:
-    """glTF's vertex colours are linear light, not sRGB."""
-    return (255 * (colors / 255) ** 2.2).round().astype(np.uint8)

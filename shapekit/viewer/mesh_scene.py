@@ -14,10 +14,17 @@ from .picture import Panel, Picture, Slider, title_of
 
 class MeshScene:
     def __init__(
-        self, shape: Shape, points: np.ndarray, values: np.ndarray | None, titles: list[str], channel: int
+        self,
+        shape: Shape,
+        points: np.ndarray,
+        values: np.ndarray | None,
+        titles: list[str],
+        channel: int,
     ) -> None:
         if values is not None and not 0 <= channel < len(titles):
-            raise ShapekitError(f"there is no channel {channel}; choose from 0 to {len(titles) - 1}")
+            raise ShapekitError(
+                f"there is no channel {channel}; choose from 0 to {len(titles) - 1}"
+            )
         self.shape, self.points, self.values, self.titles = shape, points, values, titles
         self.channel, self.status = channel, ""
         self.picked: int | None = None
@@ -26,7 +33,9 @@ class MeshScene:
         legend = slider = None
         look = self.shape.appearance
         if self.values is None:
-            look = replace(look, materials=tuple(m.without_missing_texture() for m in look.materials))
+            look = replace(
+                look, materials=tuple(m.without_missing_texture() for m in look.materials)
+            )
         else:
             values = self.values[:, self.channel]
             legend = Legend.fitting(self.titles[self.channel], values)
@@ -34,7 +43,9 @@ class MeshScene:
         if len(self.titles) > 1:
             slider = Slider("channel", self.channel, len(self.titles) - 1, True, self._show_channel)
         markers = [] if self.picked is None else [(self.picked, (230, 30, 30))]
-        panel = Panel(Shape(self.points, self.shape.polygons, look), title_of(self.shape, ""), markers)
+        panel = Panel(
+            Shape(self.points, self.shape.polygons, look), title_of(self.shape, ""), markers
+        )
         return Picture([panel], legend, slider=slider)
 
     def keys(self) -> dict[str, tuple[str, Callable[[], None]]]:

@@ -52,21 +52,35 @@ class PairScene:
         if self.mode == "morph":
             goals = self.found.pull(self.target_points) * [-1 if self.found.mirrored else 1, 1, 1]
             points[0] = points[0] + self.morph * np.nan_to_num(goals - points[0])
-            slider = Slider("source to target", self.morph, 1, False, partial(setattr, self, "morph"))
+            slider = Slider(
+                "source to target", self.morph, 1, False, partial(setattr, self, "morph")
+            )
         if self.mode == "lines":
             links = self._links()
         panels = [
-            Panel(Shape(points[side], shape.polygons, looks[side]), title_of(shape, role), self._markers(side))
-            for side, (shape, role) in enumerate(zip(self.found.shapes, ("source", "target"), strict=True))
+            Panel(
+                Shape(points[side], shape.polygons, looks[side]),
+                title_of(shape, role),
+                self._markers(side),
+            )
+            for side, (shape, role) in enumerate(
+                zip(self.found.shapes, ("source", "target"), strict=True)
+            )
         ]
         return Picture(panels, legend, links, slider)
 
     def keys(self) -> dict[str, tuple[str, Callable[[], None]]]:
         keys: dict[str, tuple[str, Callable[[], None]]] = {
-            str(number): (f"[{mode}]" if mode == self.mode else mode, partial(self._set_mode, mode))
+            str(number): (
+                f"{mode}  <" if mode == self.mode else mode,
+                partial(self._set_mode, mode),
+            )
             for number, mode in enumerate(MODES, 1)
         }
-        keys["l"] = ("[set landmarks]" if self.is_marking else "set landmarks", self._toggle_marking)
+        keys["l"] = (
+            "set landmarks  <" if self.is_marking else "set landmarks",
+            self._toggle_marking,
+        )
         if self.landmarks:
             keys["u"] = ("undo landmark", self._undo)
         return keys | {"m": ("rematch", self._rematch), "s": ("save", self._save)}
@@ -79,7 +93,9 @@ class PairScene:
             way = self._ways[panel]
             here, there = ("source", "target")[:: -1 if panel else 1]
             self.status = f"{here} vertex {vertex} " + (
-                f"matches {there} vertex {way.indices[vertex]}" if way.matched[vertex] else "has no match"
+                f"matches {there} vertex {way.indices[vertex]}"
+                if way.matched[vertex]
+                else "has no match"
             )
             if way.confidence[vertex] > 0:
                 self.status += f", with confidence {way.confidence[vertex]:.2f}"
@@ -111,7 +127,9 @@ class PairScene:
             return self._checkered(colors), None
         elif self.mode == "confidence":
             legend = Legend("confidence", 0, 1)
-            colors = [legend.colors(np.where(way.matched, way.confidence, np.nan)) for way in self._ways]
+            colors = [
+                legend.colors(np.where(way.matched, way.confidence, np.nan)) for way in self._ways
+            ]
         elif self.mode == "error" and self.truth:
             errors = maps.geodesic_errors(self.found, self.truth)
             legend = Legend(f"geodesic error x100 (mean {np.nanmean(errors):.2f})", 0, 10, "YlOrRd")
@@ -122,10 +140,20 @@ class PairScene:
         """A checker projected on the target from the front, and carried to the source."""
         on_target = self.target_points[:, :2] + 0.5
         material, looks = palette.checker(), []
-        for way, shape, uvs, paint in zip(self._ways, self.found.shapes, (self.found.pull(on_target), on_target), colors, strict=True):
+        for way, shape, uvs, paint in zip(
+            self._ways,
+            self.found.shapes,
+            (self.found.pull(on_target), on_target),
+            colors,
+            strict=True,
+        ):
             sizes, corners = shape.polygons
-            gaps = np.bincount(np.repeat(np.arange(len(sizes)), sizes), ~way.matched[corners], len(sizes))
-            looks.append(Appearance(paint, np.nan_to_num(uvs)[corners], (material,), np.where(gaps, -1, 0)))
+            gaps = np.bincount(
+                np.repeat(np.arange(len(sizes)), sizes), ~way.matched[corners], len(sizes)
+            )
+            looks.append(
+                Appearance(paint, np.nan_to_num(uvs)[corners], (material,), np.where(gaps, -1, 0))
+            )
         return looks
 
     def _links(self) -> Links:
@@ -137,7 +165,9 @@ class PairScene:
         return Links(self.points[0][starts], ends, colors.astype(np.uint8))
 
     def _markers(self, side: int) -> list[Marker]:
-        markers = [(pair[side], color) for pair, color in zip(self.landmarks, itertools.cycle(_LANDMARKS))]
+        markers = [
+            (pair[side], color) for pair, color in zip(self.landmarks, itertools.cycle(_LANDMARKS))
+        ]
         if self.picked:
             panel, vertex = self.picked
             if panel == side:
@@ -163,7 +193,9 @@ class PairScene:
         self.found = match(*self.found.shapes, self.matcher, landmarks=self.landmarks)
         self.__post_init__()
         self.picked = None
-        self.status = f"rematched: quality {self.found.quality:.2f}, landmarks {len(self.landmarks)}"
+        self.status = (
+            f"rematched: quality {self.found.quality:.2f}, landmarks {len(self.landmarks)}"
+        )
 
     def _save(self) -> None:
         if self.output is None:  # a name that no earlier session's work has

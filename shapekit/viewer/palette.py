@@ -23,7 +23,10 @@ class Legend(NamedTuple):
         from matplotlib import colormaps
 
         shares = (values - self.low) / (self.high - self.low or 1)
-        return with_grey(255 * np.where(np.isnan(shares)[:, None], np.nan, colormaps[self.colormap](shares)[:, :3]))
+        return with_grey(
+            255
+            * np.where(np.isnan(shares)[:, None], np.nan, colormaps[self.colormap](shares)[:, :3])
+        )
 
     @classmethod
     def fitting(cls, title: str, values: np.ndarray) -> "Legend":
@@ -48,14 +51,18 @@ def smooth_colors(shape: Shape) -> np.ndarray:
     along = (shape.vertices - centre) @ np.linalg.eigh(np.cov(clean.T))[1]
     along *= np.where(np.sum(along**3, axis=0) < 0, -1, 1)  # the same colours in any pose
     spread = along[shape.repair.kept].std(axis=0)
-    return 140 + 115 * np.tanh(along[:, [1, 2, 0]] / np.maximum(spread, 0.05 * spread.max())[[1, 2, 0]] / 1.3)
+    shares = np.tanh(along / np.maximum(spread, 0.05 * spread.max()))[:, [1, 2, 0]] / 2 + 0.5
+    shares += 0.5 * (1 - shares.max(axis=1, keepdims=True))  # shading would hide a dark colour
+    return 45 + 210 * shares
 
 
 def map_colors(found: maps.Correspondence) -> tuple[np.ndarray, np.ndarray]:
     """(n, 3) uint8 for the source and the target: alike where they match, else grey."""
     on_target = smooth_colors(found.shapes[1])
     on_source = found.pull(on_target)
-    return with_grey(on_source), with_grey(np.where(found.reverse.matched[:, None], on_target, np.nan))
+    return with_grey(on_source), with_grey(
+        np.where(found.reverse.matched[:, None], on_target, np.nan)
+    )
 
 
 def checker() -> Material:

@@ -9,6 +9,9 @@ import numpy as np
 from ..shape import Shape
 from .palette import Legend
 
+PLAIN = (0.78, 0.8, 0.84)  # a mesh with no colour
+MARKER_RADIUS = 0.011
+
 Marker = tuple[int, tuple[int, int, int]]  # a vertex and a colour
 
 

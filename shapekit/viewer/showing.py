@@ -58,16 +58,23 @@ def view(
         start_probe()
 
     is_pair = target is not None or isinstance(subject, maps.Correspondence)
-    scene = _pair_scene(subject, target, **options) if is_pair else _mesh_scene(load(subject), **options)
+    scene = (
+        _pair_scene(subject, target, **options)
+        if is_pair
+        else _mesh_scene(load(subject), **options)
+    )
     if export:
         exporting.export(scene.picture(), Path(export))
     if in_notebook:
         from IPython.display import display_html
 
         page = html.escape(exporting.as_html(scene.picture()))
-        display_html(f'<iframe srcdoc="{page}" width="100%" height="500" style="border:0"></iframe>', raw=True)
+        display_html(
+            f'<iframe srcdoc="{page}" width="100%" height="500" style="border:0"></iframe>',
+            raw=True,
+        )
     if screenshot:
-        _photograph(scene, Path(screenshot), size or ((2000, 1300) if is_pair else (1300, 1300)))
+        _photograph(scene, Path(screenshot), size)
     if window:
         _open(scene, size or (1400, 900), interactive=True).show()
 
@@ -82,12 +89,17 @@ def _open(scene: Scene, size: tuple[int, int], interactive: bool) -> Any:
         return Window(scene, size, interactive)
 
 
-def _photograph(scene: Scene, path: Path, size: tuple[int, int]) -> None:
-    from PIL import Image
+def _photograph(scene: Scene, path: Path, size: tuple[int, int] | None) -> None:
+    from PIL import Image, ImageOps
 
-    image = Image.fromarray(_open(scene, size, interactive=False).screenshot())
+    pixels = _open(scene, size or (2000, 1400), interactive=False).screenshot()
+    image = Image.fromarray(pixels)
+    if size is None:  # trimmed to what is drawn
+        image = ImageOps.expand(image.crop(ImageOps.invert(image).getbbox()), 30, "white")
     with writing(path) as file:
-        image.save(file, Image.registered_extensions()[path.suffix.lower()], dpi=(300, 300), quality=95)
+        image.save(
+            file, Image.registered_extensions()[path.suffix.lower()], dpi=(300, 300), quality=95
+        )
 
 
 def _mesh_scene(
@@ -104,7 +116,7 @@ def _mesh_scene(
     _refuse(others, "one shape")
     if sum(each is not None for each in (descriptor, eigenfunctions, values)) > 1:
         raise ShapekitError("colour by only one of a descriptor, eigenfunctions and values")
-    name, header = "value", []
+    name, header = "value", list[str]()
     if descriptor is not None:
         values = describe(shape, descriptor)
         name = descriptor if isinstance(descriptor, str) else name_of(descriptor)
@@ -117,7 +129,9 @@ def _mesh_scene(
         return MeshScene(shape, posed(shape, up, turn), None, [], 0)
     values = np.atleast_1d(values)
     if len(values) != len(shape.vertices):
-        raise ShapekitError(f"give a value for each of {len(shape.vertices)} vertices, not {len(values)}")
+        raise ShapekitError(
+            f"give a value for each of {len(shape.vertices)} vertices, not {len(values)}"
+        )
     if values.dtype.kind not in "biuf":  # names
         values = np.unique(values, return_inverse=True)[1]
     values = values.reshape(len(values), -1).astype(float)
@@ -152,7 +166,10 @@ def _pair_scene(
     descriptor = plugins().create("descriptor", descriptor)
     found = subject if isinstance(subject, maps.Correspondence) else None
     shapes = found.shapes if found else (load(subject), load(target))
-    points, pins = posed(shapes[1], up, turn), checked_landmarks(landmarks, *shapes, first=one_based)
+    points, pins = (
+        posed(shapes[1], up, turn),
+        checked_landmarks(landmarks, *shapes, first=one_based),
+    )
     if output:
         check_output(output, [shape.path for shape in shapes])
     if isinstance(truth, str) and truth == "same-order":
@@ -167,9 +184,21 @@ def _pair_scene(
         found = load_map(map, *shapes, one_based=one_based)
     found = found or match(*shapes, method, landmarks=pins)
     pairs = [(a, b) for a, b in pins.tolist()]
-    return PairScene(found, points, mode, truth, descriptor, pairs, method, Path(output) if output else None, morph)
+    return PairScene(
+        found,
+        points,
+        mode,
+        truth,
+        descriptor,
+        pairs,
+        method,
+        Path(output) if output else None,
+        morph,
+    )
 
 
 def _refuse(options: dict[str, Any], subject: str) -> None:
     if options:
-        raise ShapekitError(f"a view of {subject} has no option {next(iter(options))!r}; leave it out")
+        raise ShapekitError(
+            f"a view of {subject} has no option {next(iter(options))!r}; leave it out"
+        )

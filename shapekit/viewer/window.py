@@ -11,9 +11,8 @@ from vtkmodules.vtkRenderingCore import vtkCellPicker
 from .. import io
 from ..appearance import Material
 from ..errors import ShapekitError
-from .picture import Links, Panel, Picture, Scene
+from .picture import MARKER_RADIUS, PLAIN, Links, Panel, Picture, Scene
 
-PLAIN = (0.78, 0.8, 0.84)
 SMOOTH_FROM = 1500  # vertices; a coarser mesh looks better with its facets
 CLICK_SLIP = 4  # pixels that the mouse may move in a click
 
@@ -41,7 +40,9 @@ class Window:
         self._links: list[tuple[Any, Links]] = []
         self._slider_title: str | None = None
         self._pressed_at = (0, 0)
-        self._extent = np.max([np.abs(_solid(panel)).max(axis=0) for panel in picture.panels], axis=0)
+        self._extent = np.max(
+            [np.abs(_solid(panel)).max(axis=0) for panel in picture.panels], axis=0
+        )
         self._draw(picture)
         self._reset_camera()
         self.plotter.render_window.AddObserver("StartEvent", lambda *_: self._aim_links())
@@ -66,7 +67,10 @@ class Window:
         interactor.add_observer("LeftButtonReleaseEvent", self._on_release)
 
     def _keys(self) -> dict[str, tuple[str, Callable[[], None]]]:
-        own = {"r": ("reset view", self._reset_camera), "q": ("quit", self.plotter.iren.terminate_app)}
+        own = {
+            "r": ("reset view", self._reset_camera),
+            "q": ("quit", self.plotter.iren.terminate_app),
+        }
         return self.scene.keys() | own
 
     def _on_key(self, *_: object) -> None:
@@ -89,7 +93,9 @@ class Window:
         if picker.GetActor() in self._surfaces:
             side, cells, points = self._surfaces[picker.GetActor()]
             corners = cells[picker.GetCellId()]
-            vertex = int(corners[np.linalg.norm(points[corners] - picker.GetPickPosition(), axis=1).argmin()])
+            vertex = int(
+                corners[np.linalg.norm(points[corners] - picker.GetPickPosition(), axis=1).argmin()]
+            )
         self._do(partial(self.scene.click, side, vertex))
 
     def _do(self, action: Callable[[], None]) -> None:
@@ -128,12 +134,24 @@ class Window:
                 count = len(picture.links.colors)
                 lines = pyvista.line_segments_from_points(np.zeros((2 * count, 3)))
                 lines.cell_data["colors"] = picture.links.colors
-                self._add(lines, scalars="colors", rgb=True, line_width=2 * self._text_scale, lighting=False, pickable=False)
+                self._add(
+                    lines,
+                    scalars="colors",
+                    rgb=True,
+                    line_width=2 * self._text_scale,
+                    lighting=False,
+                    pickable=False,
+                )
                 self._links.append((lines, picture.links))
         self._draw_legend(picture)
         plotter.subplot(0, 0)
         if self.interactive:
-            self._write("\n".join(f"{key}  {name}" for key, (name, _) in self._keys().items()), (0.02, 0.92), "left", "top")
+            self._write(
+                "\n".join(f"{key}: {name}" for key, (name, _) in self._keys().items()),
+                (0.02, 0.92),
+                "left",
+                "top",
+            )
             self._write(self.scene.status, (0.02, 0.01), "left", "bottom")
             self._draw_slider(picture)
         plotter.suppress_rendering = False
@@ -149,14 +167,31 @@ class Window:
             material = look.materials[number] if number >= 0 else Material("plain")
             own = faces[shape.face_materials == number]
             points = shape.vertices[originals]
-            mesh = pyvista.PolyData.from_regular_faces(points, own) if len(own) else pyvista.PolyData(points)
-            style: dict[str, Any] = {"color": material.color or PLAIN, "ambient": 0.15, "diffuse": 0.85, "specular": 0.1}
+            mesh = (
+                pyvista.PolyData.from_regular_faces(points, own)
+                if len(own)
+                else pyvista.PolyData(points)
+            )
+            style: dict[str, Any] = {
+                "color": material.color or PLAIN,
+                "ambient": 0.25,
+                "diffuse": 0.8,
+            }
             if look.colors is not None:
-                style |= {"color": None, "scalars": look.colors[originals], "rgb": True, "preference": "point"}
+                style |= {
+                    "color": None,
+                    "scalars": look.colors[originals],
+                    "rgb": True,
+                    "preference": "point",
+                }
             if material.texture and look.uvs is not None:
                 mesh.active_texture_coordinates = uvs
-                style["texture"] = pyvista.Texture(np.array(io.open_texture(material).convert("RGB")), interpolate=True)
+                style["texture"] = pyvista.Texture(
+                    np.array(io.open_texture(material).convert("RGB")), interpolate=True
+                )
                 style["color"] = style["color"] and "white"
+            if not len(own):
+                style |= {"render_points_as_spheres": True, "point_size": 6 * self._text_scale}
             smooth = len(own) and len(points) >= SMOOTH_FROM
             if smooth:
                 mesh.point_data.active_normals = shape.normals[originals]
@@ -166,18 +201,23 @@ class Window:
             cells = originals[own] if len(own) else originals[:, None]
             self._surfaces[actor] = side, cells, shape.vertices
         for vertex, color in panel.markers:
-            self._add(pyvista.Sphere(0.011, center=shape.vertices[vertex]), color=color, pickable=False)
+            self._add(
+                pyvista.Sphere(radius=MARKER_RADIUS, center=shape.vertices[vertex]),
+                color=color,
+                pickable=False,
+            )
 
     def _draw_legend(self, picture: Picture) -> None:
         if legend := picture.legend:
+            bottom = 0.04 if self.interactive else 0.015  # above the status line
             scale = pyvista.LookupTable(legend.colormap, scalar_range=(legend.low, legend.high))
             bar = self.plotter.add_scalar_bar(
                 mapper=pyvista.DataSetMapper(), n_labels=3, fmt="%.3g", color="black",
                 label_font_size=round(18 * self._text_scale),
-                position_x=0.25, position_y=0.015, width=0.5, height=0.05,
+                position_x=0.25, position_y=bottom, width=0.5, height=0.045,
             )  # fmt: skip
             bar.SetLookupTable(scale)
-            self._write(legend.title, (0.5, 0.07), "center", "bottom")
+            self._write(legend.title, (0.5, bottom + 0.05), "center", "bottom")
 
     def _draw_slider(self, picture: Picture) -> None:
         slider = picture.slider
@@ -187,7 +227,8 @@ class Window:
             if slider:
                 self._slider = self.plotter.add_slider_widget(
                     lambda value: self._slider_title and self._do(partial(slider.move, value)),
-                    (0, slider.high), slider.value, slider.title, (0.7, 0.93), (0.96, 0.93),
+                    rng=(0, slider.high), value=slider.value, title=slider.title,
+                    pointa=(0.7, 0.93), pointb=(0.96, 0.93),
                     color="black", interaction_event="always", style=None, title_height=0.02,
                     slider_width=0.025, tube_width=0.005, fmt="%.0f" if slider.whole else "%.2f",
                 )  # fmt: skip
@@ -214,7 +255,13 @@ class Window:
     def _write(self, text: str, place: tuple[float, float], across: str, down: str) -> None:
         # A dollar sign or a bar in a file's name would otherwise be typeset as mathematics.
         plain = text.replace("$", r"\$").replace("|", "/")
-        actor = self.plotter.add_text(plain, place, round(9 * self._text_scale), "black", viewport=True)
+        actor = self.plotter.add_text(
+            plain,
+            position=place,
+            font_size=round(9 * self._text_scale),
+            color="black",
+            viewport=True,
+        )
         actor.prop.justification_horizontal, actor.prop.justification_vertical = across, down
         self._actors.append((self.plotter.renderer, actor))
 

@@ -24,11 +24,13 @@ class AnchorFields:
     sides: np.ndarray  # (n, anchors, anchors)
 
     @classmethod
-    def around(cls, proxy: maps.Proxy, anchors: np.ndarray) -> "AnchorFields":
+    def around(cls, proxy: maps.Proxy, anchors: np.ndarray) -> AnchorFields:
         coarse = proxy.coarse
         distances = proxy.distances(anchors).T
         smooth = proxy.blur(distances, 1e-4)[coarse.origin]
-        ways = geometry.normalised(geometry.vertex_gradients(coarse.points, coarse.shape.faces, smooth))
+        ways = geometry.normalised(
+            geometry.vertex_gradients(coarse.points, coarse.shape.faces, smooth)
+        )
         sides = ways @ np.cross(ways, coarse.shape.normals[:, None]).swapaxes(1, 2)
         return cls(distances[coarse.origin], coarse.blur(sides, 1e-3))
 

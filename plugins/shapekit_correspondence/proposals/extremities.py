@@ -43,7 +43,9 @@ class Extremities:
         ranked = sorted(map(target.fields.features, pairings), key=misfit)
         rough = (maps.ProxyMap.from_features(pair.coarse, on_source, each) for each in ranked)
         # The first maps are already growing while later ones are drawn.
-        return in_parallel(lambda found: maps.zoomout(found, ZOOM), maps.distinct(rough, self.count))
+        return in_parallel(
+            lambda found: maps.zoomout(found, ZOOM), maps.distinct(rough, self.count)
+        )
 
 
 @dataclass(frozen=True)
@@ -54,7 +56,7 @@ class _Tips:
     turns: np.ndarray  # (tips, tips, tips) positive where three lie anticlockwise about their fork
 
     @classmethod
-    def of(cls, proxy: maps.Proxy, count: int) -> "_Tips":
+    def of(cls, proxy: maps.Proxy, count: int) -> _Tips:
         coarse = proxy.coarse
         tips = coarse.shape.farthest_points(count)
         fields = AnchorFields.around(proxy, coarse.origin[tips])
@@ -78,7 +80,9 @@ def _likeliest_pairings(source: _Tips, target: _Tips, count: int) -> list[np.nda
             added += np.abs(source.apart[i, tip] - target.apart)[partner]
             added[np.arange(len(added)), partner] = np.inf
             for j, other in enumerate(pairings.T[:i]):
-                added += TURN_WEIGHT * np.abs(source.turns[i, j, tip] - target.turns)[partner, other]
+                added += (
+                    TURN_WEIGHT * np.abs(source.turns[i, j, tip] - target.turns)[partner, other]
+                )
         best = np.argsort(added, axis=None)[: min(BEAM, np.isfinite(added).sum())]
         earlier, partners = np.divmod(best, ON_TARGET)
         pairings, costs = np.column_stack([pairings[earlier], partners]), added.ravel()[best]

@@ -1,0 +1,118 @@
+import numpy as np
+import pytest
+import scipy.sparse
+import scipy.sparse.linalg
+import trimesh
+
+import shapekit
+from conftest import STANDING, disguised, grid, soup, with_junk
+from shapekit import cache, geometry
+
+
+def test_sphere_has_its_known_eigenvalues(sphere):
+    degrees = np.repeat(np.arange(8), 2 * np.arange(8) + 1)
+    assert sphere.spectrum(64).values == pytest.approx(degrees * (degrees + 1), rel=0.03)
+
+
+def test_square_has_its_neumann_eigenvalues():
+    expected = np.sort([np.pi**2 * (i * i + j * j) for i in range(5) for j in range(5)])[:12]
+    assert grid(60).spectrum(12).values == pytest.approx(expected, rel=0.01)
+
+
+@pytest.mark.parametrize("count", [1, 2, 17, 128, 300])
+def test_agrees_with_arpack(count):
+    shape = shapekit.load(STANDING)
+    spectrum = shape.spectrum(count)
+    values = np.sort(scipy.sparse.linalg.eigsh(shape.laplacian, count, shape.mass, sigma=-0.1)[0])
+    assert spectrum.values == pytest.approx(values, rel=1e-4, abs=1e-8)
+    assert spectrum.project(spectrum.vectors) == pytest.approx(np.eye(count), abs=1e-4)
+    forces = shape.laplacian @ spectrum.vectors - shape.mass @ spectrum.vectors * spectrum.values
+    residuals = np.sqrt((1 / shape.vertex_areas) @ forces**2)
+    assert np.all(residuals[1:] < 0.02 * spectrum.values[1:])
+
+
+def test_repeated_eigenvalues_beyond_one_block_are_all_found():
+    # Forty equal paths from one hub: each of their modes occurs 39 times.
+    arms, length = 40, 40
+    heads = np.arange(1, arms * length + 1)
+    tails = np.where(heads % length == 1, 0, heads - 1)
+    links = scipy.sparse.csr_array((np.ones(len(heads)), (tails, heads)), (len(heads) + 1,) * 2)
+    laplacian = scipy.sparse.csgraph.laplacian(links + links.T)
+    values, _ = geometry.solve_spectrum(laplacian, np.ones(len(heads) + 1), 60)
+    assert values == pytest.approx(np.linalg.eigvalsh(laplacian.toarray())[:60], rel=1e-4, abs=1e-9)
+
+
+def test_identical_pieces_each_contribute():
+    ball = trimesh.creation.icosphere(2)
+    many = trimesh.util.concatenate(
+        [ball.copy().apply_translation([3 * i, 0, 0]) for i in range(20)]
+    )
+    spectrum = shapekit.load(many).spectrum(80)
+    alone = shapekit.load(ball).spectrum(4).values
+    assert spectrum.values == pytest.approx(np.repeat(alone, 20), rel=1e-5)
+    assert spectrum.project(spectrum.vectors) == pytest.approx(np.eye(80), abs=1e-5)
+
+
+def test_a_single_triangle():
+    triangle = shapekit.load((np.eye(3), [[0, 1, 2]]))
+    assert triangle.spectrum(3).values == pytest.approx([0, 3, 3], rel=1e-3)
+    with pytest.raises(shapekit.ShapekitError, match="1 to 3 eigenfunctions"):
+        triangle.spectrum(4)
+
+
+@pytest.mark.parametrize("scale", [1e-6, 1e6])
+def test_values_are_in_the_shapes_own_units(blob, scale):
+    copy = disguised(blob)[0]
+    values = shapekit.Shape(copy.vertices * scale, copy.faces).spectrum(30).values
+    assert values * (7 * scale) ** 2 == pytest.approx(blob.spectrum(30).values, rel=1e-4)
+
+
+@pytest.mark.parametrize("damage", [soup, with_junk])
+def test_operators_on_file_vertices_keep_the_eigen_equation(blob, damage):
+    shape = damage(blob)
+    spectrum = shape.spectrum(10)
+    assert spectrum.values == pytest.approx(blob.spectrum(10).values, rel=1e-4)
+    assert shape.mass.sum() == pytest.approx(blob.area, rel=0.01)
+    expected = shape.mass @ spectrum.vectors * spectrum.values
+    assert shape.laplacian @ spectrum.vectors == pytest.approx(expected, abs=1e-4)
+
+
+def test_cholesky_solves_any_number_of_columns(blob):
+    matrix = blob.laplacian + blob.mass
+    right = np.random.default_rng(0).normal(size=(len(blob.vertices), 21))
+    assert matrix @ geometry.Cholesky(matrix).solve(right) == pytest.approx(right, abs=1e-3)
+
+
+class TestCache:
+    @pytest.fixture(autouse=True)
+    def folder(self, tmp_path, monkeypatch):
+        monkeypatch.setenv("SHAPEKIT_CACHE_DIR", str(tmp_path))
+
+    def fresh(self, blob, count=20):
+        return shapekit.Shape(blob.vertices, blob.faces).spectrum(count)
+
+    def test_is_used(self, blob, monkeypatch):
+        first = self.fresh(blob)
+        monkeypatch.setattr(geometry, "solve_spectrum", None)
+        assert np.array_equal(self.fresh(blob).vectors, first.vectors)
+
+    @pytest.mark.parametrize(
+        "damage", [lambda b: b[:999], lambda b: b[:999] + bytes(99) + b[1098:]]
+    )
+    def test_survives_damage(self, blob, tmp_path, damage):
+        first = self.fresh(blob)
+        (entry,) = tmp_path.iterdir()
+        entry.write_bytes(damage(entry.read_bytes()))
+        assert np.array_equal(self.fresh(blob).vectors, first.vectors)
+
+    def test_survives_an_unusable_folder(self, blob, monkeypatch):
+        monkeypatch.setenv("SHAPEKIT_CACHE_DIR", str(STANDING / "cache"))
+        assert len(self.fresh(blob).values) == 20
+
+    def test_is_bounded_and_leaves_other_files(self, blob, tmp_path, monkeypatch):
+        monkeypatch.setattr(cache, "MAX_BYTES", 300_000)
+        (tmp_path / "mine.npz").write_bytes(bytes(10))
+        for count in range(20, 26):
+            self.fresh(blob, count)
+        assert 100_000 < sum(path.stat().st_size for path in tmp_path.iterdir()) <= 300_000
+        assert (tmp_path / "mine.npz").exists()
