@@ -127,7 +127,8 @@ def test_progress_shows_on_a_terminal(tmp_path):
     ],
 )
 def test_commands_import_only_what_they_use(tmp_path, arguments, unused):
-    script = "import atexit, sys, shapekit.cli as c; atexit.register(lambda: print(*sys.modules)); c.main()"
+    script = "import atexit, sys; atexit.register(lambda: print(*sys.modules))\n"
+    script += "import shapekit.__main__"
     done = subprocess.run(
         [sys.executable, "-c", script, *arguments],
         cwd=tmp_path,

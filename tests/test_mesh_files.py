@@ -38,7 +38,8 @@ TEXTS = {
     + FACES.replace("\n", " 1 0 0\n"),
     "plain.obj": f"{V_LINES}f 1 2 3 4\nf 1 5 2\n",
     "negative.obj": f"{V_LINES}f -5 -4 -3 -2\nf -5 -1 \\\n-4\n",
-    "a é.obj": f"# caf\xe9\nmtllib gone.mtl\n{V_LINES}vn 0 0 1\ng a\nf 1//1 2//1 3//1 4//1\ng b\nf 1 5 2\n",
+    "a é.obj": f"# caf\xe9\nmtllib gone.mtl\n{V_LINES}"
+    "vn 0 0 1\ng a\nf 1//1 2//1 3//1 4//1\ng b\nf 1 5 2\n",
     "commas.obj": V_LINES.replace(".5", "0,5") + "f\t1 2 3 4 # quad\nf 1 5 2",
     "plain.ply": PLY.format("ascii") + ROWS + FACES,
 }
@@ -67,7 +68,8 @@ def test_forms_of_one_mesh(tmp_path, name):
 
 
 def test_obj_keeps_its_order_through_seams_groups_and_unused_vertices(tmp_path):
-    text = f"v 7 7 7\n{V_LINES}vt 0 0\nvt 1 0\nvt 1 1\nusemtl a\nf 6/1 2/2 3/3\nusemtl b\nf 3/1 2/3 5/2\n"
+    text = f"v 7 7 7\n{V_LINES}vt 0 0\nvt 1 0\nvt 1 1\n"
+    text += "usemtl a\nf 6/1 2/2 3/3\nusemtl b\nf 3/1 2/3 5/2\n"
     shape = load_bytes(tmp_path, "seams.obj", text.encode())
     assert shape.vertices.tolist() == [[7, 7, 7], *POINTS]
     assert shape.faces.tolist() == [[5, 1, 2], [2, 1, 4]]

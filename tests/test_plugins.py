@@ -93,7 +93,19 @@ def test_a_plugin_file_that_cannot_work_is_an_error(run, code, cause):
     assert cause in run("--plugin", "mine.py", "plugins", fails=True)
 
 
-HOOK = "import shapekit\nclass Mine:\n name = {!r}\n def __call__(self, _): return 1 / 0\n@shapekit.hookimpl\ndef {}(): return {}\n"
+HOOK = """
+import shapekit
+
+class Mine:
+    name = {!r}
+
+    def __call__(self, _):
+        return 1 / 0
+
+@shapekit.hookimpl
+def {}():
+    return {}
+"""
 
 
 @pytest.mark.parametrize(

@@ -43,6 +43,7 @@ def test_forms_of_one_table(tmp_path, text):
         ("nose,1,2\nchin,4,5,6\near,7,8,9\n", "line 1"),
         ("1,2,3\n4,oops,6\n7,8,9\n", "line 2"),
         ("1,5,2,5,3,5\n4,5,5,5,6,5\n", "6 columns"),
+        ("a,1,2,3\nb,4,5,6\nSource: our lab\n", "line 3"),
         ("x,y,z\n", "no numbers"),
     ],
 )
@@ -98,6 +99,8 @@ def test_real_slicer_files(data):
         ("7\n8\n7\n", [7, 8, 7]),
         ("vertex,label\n0,7\n1,8\n2,7\n", [7, 8, 7]),
         ("part\nleft arm\neye\nleft arm\n", ["left arm", "eye", "left arm"]),
+        ("part,note\n7,sure\n8,sure\n7,sure\n", [7, 8, 7]),
+        ("0;arm\n1;eye\n2;arm\n", ["arm", "eye", "arm"]),
         ("e\nee\ne\n", ["e", "ee", "e"]),
     ],
 )

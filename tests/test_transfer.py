@@ -65,6 +65,12 @@ def test_slicer_points_keep_their_names_and_space(files, marks, name, space, mes
     assert io.read_landmarks("out.csv").values == pytest.approx(moved(marks), abs=0.5)
 
 
+def test_slicers_csv_stays_in_the_space_of_its_header(files, marks):
+    np.savetxt("in.csv", marks * RAS, "p,%f,%f,%f,1", header="label,r,a,s,defined", comments="")
+    files("--points", "in.csv", "-o", "out.csv")
+    assert io.read_landmarks("out.csv").values == pytest.approx(moved(marks) * RAS, abs=0.5)
+
+
 def test_a_missing_point_stays_missing(files, marks):
     Path("in.csv").write_text("name,x,y,z\na,{},{},{}\nlost,NA,NA,NA\n".format(*marks[0]))
     assert "1 of the 2 points" in files("--points", "in.csv", "-o", "out.csv")

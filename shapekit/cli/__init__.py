@@ -1,6 +1,7 @@
 """The `shapekit` command. Each module is one subcommand: parse, call the API, print."""
 
 import argparse
+import io
 import sys
 import warnings
 from collections.abc import Sequence
@@ -30,6 +31,8 @@ def shapekit_commands() -> list[Any]:
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a file name may not fit the locale
+        sys.stdout.reconfigure(errors="backslashreplace")
     with warnings.catch_warnings():
         warnings.showwarning = lambda message, *_, **__: print(
             f"shapekit: {message}", file=sys.stderr

@@ -43,19 +43,25 @@ def _read_numbers(path: Path, labels: bool) -> Field:
     table = parse_table(path)
     columns = table.without_row_numbers() if labels or table.header[:1] == [""] else table.numeric
     values = table.values(columns)
-    if labels and np.all(values == np.round(values)):
+    if labels and np.all(np.isfinite(values) & (values == np.round(values))):
         values = values.astype(np.int64)
     header = [table.header[i] for i in columns] if table.header else []
     return Field(values[:, 0] if len(columns) == 1 else values, header)
 
 
 def _read_names(path: Path, count: int) -> Field | None:
-    """Labels that are words: the last cell of each line."""
+    """Labels that are words, alone or after the rows' numbers. None if the labels are numbers."""
     lines = [line for _, line in read_lines(path)]
     separator = next((each for each in "\t;|," if each in "".join(lines[-1:])), "\t")
-    names = [split_cells(line, separator)[-1] for line in lines]
-    if all(map(is_number, " ".join(names[-count:][-50:]).split())):
+    rows = [split_cells(line, separator) or [""] for line in lines]
+    sample = rows[-count:][-50:]
+    if 2 * sum(all(map(is_number, row[-1].split())) for row in sample) >= len(sample):
         return None
+    if any(len(row) > 1 for row in sample):
+        counters = [int(row[0]) if len(row) == 2 and row[0].isdecimal() else 0 for row in sample]
+        if np.any(np.diff(counters) != 1):
+            return None
+    names = [row[-1] for row in rows]
     titles, body = names[:-count], names[-count:]
     if set(titles) & set(body) or len(titles) > 5:  # not titles, but too many rows
         titles, body = [], names

@@ -77,7 +77,10 @@ def _read_array(path: Path) -> Landmarks:
 
 def _read_table(path: Path) -> Landmarks:
     table = parse_table(path)
-    columns = table.titled("x", "y", "z")
+    columns, space = table.titled("x", "y", "z"), None
+    for name in ("RAS", "LPS"):  # Slicer's own CSV
+        if columns is None and (columns := table.titled(*name.lower())):
+            space = name
     if columns is None:
         columns = table.numeric if len(table.numeric) in (1, 3) else table.without_row_numbers()
         columns = columns if len(columns) == 3 else table.titled("vertex") or columns
@@ -91,7 +94,7 @@ def _read_table(path: Path) -> Landmarks:
     ]
     others.sort(key=lambda i: i in table.numeric)
     names = [row[others[0]] for row in table.rows] if others else []
-    return Landmarks(table.values(columns), names, table=table, columns=columns)
+    return Landmarks(table.values(columns), names, [], space, table, columns)
 
 
 def _read_fcsv(path: Path) -> Landmarks:

@@ -65,7 +65,7 @@ def read_lines(path: Path) -> list[tuple[int, str]]:
     return [
         (number, line)
         for number, line in enumerate(text.split("\n"), 1)
-        if line.strip(' \t,;|"\xa0\x1a') and not re.match(r'\s*"?#(\s|#|$)', line)
+        if line.strip(' \t,;|"`\xa0\x1a') and not re.match(r'\s*"?#(\s|#|$)', line)
     ]
 
 
@@ -86,7 +86,9 @@ def parse_table(path: Path) -> Table:
     always = set.intersection(*map(set, filter(None, set(kinds[first:]))))
     numeric = tuple(i for i in numeric if i in always or not _holds_names(i, header, numeric))
     for (number, line), row, kind in zip(lines[first:], rows[first:], kinds[first:], strict=True):
-        left_blank = numeric and numeric[0] > 0 and not any(row[numeric[0] :])
+        left_blank = not kind and len(row) == 1 and separator * len(numeric) in line
+        if line.count('"') % 2:
+            raise ShapekitError(f"line {number} has an unclosed quote; keep each row on one line")
         shifted = not header and len(row) > len(rows[model]) and kind != numeric
         if not left_blank and (shifted or not numeric or not set(numeric) <= set(kind)):
             raise ShapekitError(
@@ -146,10 +148,8 @@ def split_cells(line: str, separator: str) -> list[str]:
     cells = [cell.strip() for cell in cells]
     while cells and not cells[-1]:
         cells.pop()
-    if (
-        separator == " "
-        and (words := next((i for i, c in enumerate(cells) if is_number(c)), 0)) > 1
-    ):
+    words = next((i for i, cell in enumerate(cells) if is_number(cell)), 0)
+    if separator == " " and words > 1:
         cells[:words] = [" ".join(cells[:words])]  # a name with spaces in it
     return [cell[1:] if cell[:1] == "'" and _FORMULA.match(cell) else cell for cell in cells]
 

@@ -89,7 +89,7 @@ def carry_landmarks(
             numbers = np.where(placed, found.indices[vertices] + first, np.nan)
             return replace(landmarks, values=numbers[:, None])
         carried = np.where(placed[:, None], found.points[vertices], np.nan)
-    if not for_slicer:
+    if not for_slicer and not (landmarks.table and landmarks.space):
         return replace(landmarks, values=carried, space=None)
     target_space = _declared_space(target) or source_space
     space = landmarks.space or target_space
