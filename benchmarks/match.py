@@ -3,6 +3,7 @@
 import subprocess
 import sys
 import tempfile
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -51,7 +52,7 @@ def main() -> None:
             files = [Path(folder) / f"{number}.ply" for number in range(len(paths))]
             for path, file in zip(paths, files, strict=True):
                 shapekit.save(mesh := shuffled(*arrays(path, subdivisions)), file)
-            pairs = list(zip(files, files[1:], strict=False))
+            pairs = list(pairwise(files))
             shapekit.match(*pairs[0])  # compiles
             ours = np.mean([timed(shapekit.match, *pair)[0] for pair in pairs])
             whole, peaks = np.transpose([timed(command, *pair) for pair in pairs])

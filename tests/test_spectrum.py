@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+import scipy.linalg
 import scipy.sparse
 import scipy.sparse.linalg
 import trimesh
@@ -40,6 +41,13 @@ def test_repeated_eigenvalues_beyond_one_block_are_all_found():
     laplacian = scipy.sparse.csgraph.laplacian(links + links.T)
     values, _ = geometry.solve_spectrum(laplacian, np.ones(len(heads) + 1), 60)
     assert values == pytest.approx(np.linalg.eigvalsh(laplacian.toarray())[:60], rel=1e-4, abs=1e-9)
+
+
+@pytest.mark.parametrize("count", [2, 6, 33])
+def test_long_slivers_as_cad_exports_them(count):
+    rod = shapekit.load(trimesh.creation.cylinder(1, 30, sections=400))
+    exact = scipy.linalg.eigvalsh(rod.laplacian.toarray(), rod.mass.toarray())[:count]
+    assert rod.spectrum(count).values == pytest.approx(exact, rel=1e-4, abs=1e-6)
 
 
 def test_identical_pieces_each_contribute():

@@ -1,18 +1,12 @@
 """A sparse factorisation that solves many right-hand sides in one pass over the factor."""
 
-from typing import Any
-
 import numpy as np
 import scipy.sparse
-from llvmlite import ir
-from numba import types
-from numba.extending import intrinsic
 from scipy.sparse.csgraph import reverse_cuthill_mckee
 from scipy.sparse.linalg import splu
 
 from .jit import kernel
-
-LANES = 16  # right-hand sides a pass: one cache line of float32
+from .lanes import LANES, add_scaled, load_row, store_row, zero_row
 
 
 class Cholesky:
@@ -31,69 +25,62 @@ class Cholesky:
             options={"SymmetricMode": True},
         )
         lower = factors.L
-        self._order = banded[np.argsort(factors.perm_c)].astype(np.uint32)
-        self._starts = lower.indptr.astype(np.int64)
-        self._rows = lower.indices.astype(np.uint32)
-        self._entries = lower.data.astype(np.float32)
-        columns = np.repeat(np.arange(len(banded), dtype=np.uint32), np.diff(lower.indptr))
-        self._entries[self._rows == columns] = 0
+        self.order = banded[np.argsort(factors.perm_c)].astype(np.int64)
         self._inverse_pivots = (1 / factors.U.diagonal()).astype(np.float32)
+        columns = np.repeat(np.arange(len(banded)), np.diff(lower.indptr))
+        below = lower.indices != columns
+        self._starts = lower.indptr - np.arange(len(banded) + 1)
+        self._rows, self._entries = lower.indices[below], lower.data[below].astype(np.float32)
 
     def solve(self, right: np.ndarray) -> np.ndarray:
         """The (n, d) solutions for (n, d) right-hand sides."""
-        right = np.ascontiguousarray(right, np.float32)
-        solution = np.empty_like(right)
-        padded = np.zeros((len(right) + 1) * LANES, np.float32)
-        aligned = -padded.ctypes.data % 64 // 4
-        work = padded[aligned : aligned + len(right) * LANES].reshape(-1, LANES)
-        factor = self._order, self._starts, self._rows, self._entries, self._inverse_pivots
+        solution, work = np.empty(right.shape, np.float32), aligned_block(len(right))
+        right = np.require(right, np.float32, "CW")
         for first in range(0, right.shape[1], LANES):
-            _substitute(*factor, right, first, work, solution)
+            _permute(self.order, right, first, work, True)
+            self.solve_in_place(work)
+            _permute(self.order, solution, first, work, False)
         return solution
+
+    def solve_in_place(self, block: np.ndarray) -> None:
+        """For an `aligned_block` whose row i belongs to the matrix's row `order[i]`."""
+        _substitute(self._starts, self._rows, self._entries, self._inverse_pivots, block)
+
+
+def aligned_block(count: int) -> np.ndarray:
+    """(count, LANES) float32 zeros, each row on one cache line."""
+    padded = np.zeros((count + 1) * LANES, np.float32)
+    first = -padded.ctypes.data % 64 // 4
+    return padded[first : first + count * LANES].reshape(count, LANES)
+
+
+@kernel
+def _permute(
+    order: np.ndarray, outer: np.ndarray, first: int, work: np.ndarray, inward: bool
+) -> None:
+    for i in range(len(order)):
+        for lane in range(min(LANES, outer.shape[1] - first)):
+            if inward:
+                work[i, lane] = outer[order[i], first + lane]
+            else:
+                outer[order[i], first + lane] = work[i, lane]
 
 
 @kernel
 def _substitute(
-    order: np.ndarray,
     starts: np.ndarray,
     rows: np.ndarray,
     entries: np.ndarray,
     inverse_pivots: np.ndarray,
-    right: np.ndarray,
-    first: int,
-    work: np.ndarray,
-    solution: np.ndarray,
+    block: np.ndarray,
 ) -> None:
-    count, width = len(order), min(LANES, right.shape[1] - first)
-    for i in range(count):
-        for lane in range(width):
-            work[i, lane] = right[order[i], first + lane]
-    for i in range(count):
-        for at in range(starts[i], starts[i + 1]):
-            _subtract_row(work, rows[at], i, entries[at])
-    for i in range(count - 1, -1, -1):
-        for lane in range(LANES):
-            work[i, lane] *= inverse_pivots[i]
-        for at in range(starts[i], starts[i + 1]):
-            _subtract_row(work, i, rows[at], entries[at])
-        for lane in range(width):
-            solution[order[i], first + lane] = work[i, lane]
-
-
-@intrinsic
-def _subtract_row(context: Any, work: Any, changed: Any, other: Any, scale: Any) -> Any:
-    """`work[changed] -= scale * work[other]` as one vector instruction, which numba won't find."""
-
-    def generate(target: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        vector = ir.VectorType(ir.FloatType(), LANES)
-        data = target.make_array(work)(target, builder, arguments[0]).data
-        rows = builder.bitcast(data, vector.as_pointer())
-        to, taken = (builder.gep(rows, [index]) for index in arguments[1:3])
-        scales = ir.Constant(vector, None)
-        for lane in range(LANES):
-            scales = builder.insert_element(scales, arguments[3], ir.IntType(32)(lane))
-        product = builder.fmul(scales, builder.load(taken, align=4), flags=["contract"])
-        difference = builder.fsub(builder.load(to, align=4), product, flags=["contract"])
-        builder.store(difference, to, align=4)
-
-    return types.void(work, types.intp, types.intp, types.float32), generate
+    for i in range(len(block)):
+        row = load_row(block, i)
+        for at in range(np.uint64(starts[i]), np.uint64(starts[i + 1])):
+            store_row(block, rows[at], add_scaled(load_row(block, rows[at]), -entries[at], row))
+        store_row(block, i, add_scaled(zero_row(), inverse_pivots[i], row))
+    for i in range(len(block) - 1, -1, -1):
+        row = load_row(block, i)
+        for at in range(np.uint64(starts[i]), np.uint64(starts[i + 1])):
+            row = add_scaled(row, -entries[at], load_row(block, rows[at]))
+        store_row(block, i, row)

@@ -1,5 +1,6 @@
 """The lowest eigenpairs of the Laplace-Beltrami operator, by shift-invert block Lanczos."""
 
+from collections.abc import Callable
 from contextlib import suppress
 
 import numpy as np
@@ -9,9 +10,11 @@ from scipy.sparse.csgraph import connected_components
 
 from ..errors import ShapekitError
 from ..parallel import single_threaded_blas
-from .cholesky import LANES, Cholesky
+from .cholesky import Cholesky, aligned_block
+from .lanes import LANES
 
 RESIDUAL = 4e-3  # relative, in the inverted operator; an eigenvalue's error is about its square
+SHIFT = 0.04  # of the last eigenvalue, as Weyl's law estimates it
 MAX_BLOCK = 256
 
 
@@ -54,16 +57,12 @@ def _solve_connected(
         if block > MAX_BLOCK:
             raise ShapekitError("the spectrum did not converge; remesh the shape more evenly")
         with suppress(np.linalg.LinAlgError):  # the Krylov space ran out
-            solved = _block_lanczos(laplacian, shares, count, block)
+            solved = _solve_sparse(laplacian, shares, count, block)
         block *= 2
     values, vectors = solved or _solve_dense(laplacian, shares, count)
     vectors *= (1 / np.sqrt(areas)).astype(np.float32)[:, None]
     values[0], vectors[:, 0] = 0, total**-0.5
     return values / total, vectors
-
-
-def _shift(count: int) -> float:
-    return 0.04 * 4 * np.pi * count  # a share of the last eigenvalue, by Weyl's law
 
 
 def _solve_dense(
@@ -75,49 +74,89 @@ def _solve_dense(
     return values, np.ascontiguousarray(vectors, np.float32)
 
 
-def _block_lanczos(
+def _solve_sparse(
     laplacian: scipy.sparse.csr_array, areas: np.ndarray, count: int, block: int
 ) -> tuple[np.ndarray, np.ndarray] | None:
     """Eigenpairs of the symmetrised problem, or None if this block size can't be trusted."""
-    size, shift = len(areas), _shift(count)
-    unscale = scipy.sparse.diags_array(1 / np.sqrt(areas))
-    solver = Cholesky(unscale @ laplacian @ unscale / shift + scipy.sparse.eye_array(size))
-    capacity = min(5 * count + 16 * block, size - 2 * block) // block * block
-    basis = np.empty((capacity + block, size), np.float32)  # pages are only taken once written
-    projected = np.zeros((capacity, capacity), np.float32)
-    start = np.random.default_rng(0).random((size, block), np.float32) - 0.5
-    basis[:block] = _orthonormalise(solver.solve(start * np.sqrt(areas)[:, None]).T)[0]
-    check_at = 2.45 * count + 4 * block
-    for end in range(block, capacity + 1, block):
-        last, following = slice(end - block, end), slice(end, end + block)
-        step = np.ascontiguousarray(solver.solve(basis[last].T).T)
-        # Once against the two blocks that the recurrence needs, then against rounding in all.
-        for first in (max(end - 2 * block, 0), 0):
-            overlap = step @ basis[first:end].T
-            step -= overlap @ basis[first:end]
-            projected[last, first:end] += overlap
-        basis[following], coupling = _orthonormalise(step)
-        if end < check_at:
-            continue
-        with single_threaded_blas():
-            inverted, mixtures = scipy.linalg.eigh(projected[:end, :end], driver="evd")
-        inverted, mixtures = inverted[: -count - 1 : -1], mixtures[:, : -count - 1 : -1]
-        residuals = coupling @ mixtures[last] / inverted
-        if np.linalg.norm(residuals, axis=0).max() < RESIDUAL:
-            break
-        check_at = 1.05 * end
-    else:
+    shift = SHIFT * 4 * np.pi * count
+    system = laplacian + scipy.sparse.diags_array(shift * areas)
+    scale = 1 / np.sqrt(shift * areas)
+    system.data *= np.repeat(scale, np.diff(system.indptr)) * scale[system.indices]
+    solver, work = Cholesky(system), aligned_block(len(areas))
+
+    def invert(columns: np.ndarray) -> np.ndarray:
+        """In place, on rows in the solver's order."""
+        for first in range(0, columns.shape[1], LANES):
+            part = columns[:, first : first + LANES]
+            work[:, : part.shape[1]] = part
+            solver.solve_in_place(work)
+            part[:] = work[:, : part.shape[1]]
+        return columns
+
+    start = np.random.default_rng(0).random((len(areas), block), np.float32) - 0.5
+    start *= np.sqrt(areas[solver.order], dtype=np.float32)[:, None]
+    if not (found := _block_lanczos(invert, invert(start), count)):
         return None
+    inverted, vectors = found
     values = shift * (1 / inverted.astype(float) - 1)
     # A block finds no more copies of an eigenvalue than it has columns.
     if np.any(values[: 1 - block] > 0.999 * values[block - 1 :]):
         return None
-    # Adding the residuals is a free step of inverse iteration, which damps high frequencies.
-    return values, basis[: end + block].T @ np.vstack([mixtures, residuals], dtype=np.float32)
+    # Rounding noise weighs most on the smoothest vectors. One more inversion damps it.
+    invert(vectors[:, : 2 * LANES])[:] /= inverted[: 2 * LANES]
+    if not np.allclose(
+        vectors[:, :LANES].T @ vectors, np.eye(count)[:LANES], atol=3e-5 if block == LANES else 1e-3
+    ):
+        return None
+    return values, vectors.take(np.argsort(solver.order), axis=0)
 
 
-def _orthonormalise(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Orthonormal rows `q` and a square `r` with `rows = r.T @ q`."""
-    rows = rows.astype(float)
-    factor = np.linalg.cholesky(rows @ rows.T)
-    return np.linalg.inv(factor) @ rows, factor.T
+def _block_lanczos(
+    apply: Callable[[np.ndarray], np.ndarray], start: np.ndarray, count: int
+) -> tuple[np.ndarray, np.ndarray] | None:
+    """The largest eigenpairs of a symmetric operator, or None if their residuals stay high."""
+    size, block = start.shape
+    capacity = min(5 * count + 16 * block, size - 2 * block) // block * block
+    basis = np.empty((capacity + block, size), np.float32)  # pages are only taken once written
+    projected = np.zeros((capacity, capacity), np.float32)
+    step = _orthonormalise(start)[0]
+    basis[:block] = step.T
+    check_at = 2.45 * count + 4 * block  # nearly always enough
+    for end in range(block, capacity + 1, block):
+        last, step = slice(end - block, end), apply(step)
+        # Against the two blocks that the recurrence needs; then against all, which a first
+        # attempt risks doing only every other time.
+        is_full = end // block % 2 == 0 or end >= check_at or block > LANES
+        for first in (max(end - 2 * block, 0), 0)[: 1 + is_full]:
+            overlap = basis[first:end] @ step
+            step -= basis[first:end].T @ overlap
+            projected[last, first:end] += overlap.T
+        step, coupling = _orthonormalise(step)
+        if coupling.diagonal().min() < 1e-3:  # normalising so little has magnified its rounding
+            step, again = _orthonormalise(step - basis[:end].T @ (basis[:end] @ step))
+            coupling = again @ coupling
+        basis[end : end + block] = step.T
+        if end < check_at:
+            continue
+        with single_threaded_blas():
+            values, mixtures = scipy.linalg.eigh(projected[:end, :end], driver="evd")
+        values, mixtures = values[: -count - 1 : -1], mixtures[:, : -count - 1 : -1]
+        residuals = coupling @ mixtures[last] / values
+        if np.linalg.norm(residuals, axis=0).max() < RESIDUAL:
+            # Adding the residuals applies the operator once more, for free.
+            return values, basis[: end + block].T @ np.vstack(
+                [mixtures, residuals], dtype=np.float32
+            )
+        check_at = 1.05 * end
+    return None
+
+
+def _orthonormalise(columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Orthonormal columns `q` and a square `r` with `columns = q @ r`."""
+    gram = columns.T @ columns
+    lowest, highest = np.linalg.eigvalsh(gram)[[0, -1]]
+    if highest > 30 * lowest:  # too close to dependent for single precision
+        precise = columns.astype(float)
+        gram = precise.T @ precise
+    factor = np.linalg.cholesky(gram).T
+    return columns @ np.linalg.inv(factor).astype(np.float32), factor
