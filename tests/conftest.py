@@ -10,6 +10,7 @@ from scipy.spatial.transform import Rotation
 import shapekit
 from shapekit.cli import main
 from shapekit.testing import sample_shape
+from shapekit.viewer import opengl
 
 ROOT = Path(__file__).parent.parent
 STANDING, WAVING = ROOT / "meshes" / "standing.off", ROOT / "meshes" / "waving.ply"
@@ -69,6 +70,16 @@ def run(capsys, tmp_path, monkeypatch):
         return err if fails else out
 
     return run
+
+
+@pytest.fixture
+def needs_opengl():
+    try:
+        opengl.require_opengl(on_screen=False)
+    except shapekit.ShapekitError as error:
+        if os.environ.get("CI"):
+            raise
+        pytest.skip(str(error))
 
 
 def moved(points, seed=0):

@@ -9,7 +9,7 @@ import pytest
 
 import shapekit
 from conftest import ROOT, WAVING
-from shapekit import options, registry, testing
+from shapekit import cli, options, registry, testing
 
 EXAMPLE = ROOT / "plugins" / "example"
 BUILT_IN = [
@@ -28,7 +28,7 @@ def test_built_in_formats_conform(name):
 
 
 def test_built_in_commands_conform():
-    for command in shapekit.cli.shapekit_commands():
+    for command in cli.shapekit_commands():
         testing.check_command(command)
 
 

@@ -13,23 +13,13 @@ from PIL import Image, ImageGrab
 import shapekit
 from conftest import STANDING, WAVING, disguised, with_junk
 from shapekit.appearance import GREY
-from shapekit.viewer import MODES, opengl
+from shapekit.viewer import MODES
 from shapekit.viewer.pair_scene import PairScene
 from shapekit.viewer.posing import posed
 
 
 def scene_of(found, **options):
     return PairScene(found, posed(found.target), **options)
-
-
-@pytest.fixture
-def needs_opengl():
-    try:
-        opengl.require_opengl(on_screen=False)
-    except shapekit.ShapekitError as error:
-        if os.environ.get("CI"):
-            raise
-        pytest.skip(str(error))
 
 
 def test_the_source_is_turned_to_face_as_the_target_does(blob):

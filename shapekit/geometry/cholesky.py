@@ -35,7 +35,7 @@ class Cholesky:
     def solve(self, right: np.ndarray) -> np.ndarray:
         """The (n, d) solutions for (n, d) right-hand sides."""
         solution, work = np.empty(right.shape, np.float32), aligned_block(len(right))
-        right = np.require(right, np.float32, "CW")
+        right = np.require(right, np.float32, ["C", "W"])
         for first in range(0, right.shape[1], LANES):
             _permute(self.order, right, first, work, True)
             self.solve_in_place(work)

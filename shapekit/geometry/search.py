@@ -34,7 +34,7 @@ def nearest_by_walking(
     """
     found = np.array(start, np.int64)
     # Writable, or numba would compile again for each mix of read-only arrays.
-    queries, items = (np.require(each, np.float32, "CW") for each in (queries, items))
+    queries, items = (np.require(each, np.float32, ["C", "W"]) for each in (queries, items))
     _walk(queries, items, *beside_query, *beside_item, found)
     return found
 
