@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import warnings
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 
@@ -15,7 +16,8 @@ from shapekit.parallel import in_parallel
 
 LANDMARK_SLACK = 0.04  # on a shape of unit area
 BRIEFLY = ((5e-4, 12),)  # a schedule of registration that is enough to compare maps
-MIRROR_MARGIN = 0.02
+RIGIDITY_WEIGHT = 0.5
+MIRROR_MARGIN = 0.01
 SYMMETRIC = 0.5, 0.65  # a shape's reflection onto itself is poor below, and surely real above
 
 
@@ -36,9 +38,11 @@ class Auto:
         in_parallel(_compute_operators, (pair.source, pair.target))
         pair.progress("Proposing maps")
         names = shapekit.plugins().components("proposal")
-        rough = [found for name in names for found in _proposed_by(name, pair)]
+        rough = [_proposed_by(name, pair) for name in names]
         pair.progress("Choosing among them")
-        hopeful = _leaders(rough, most=2 * self.finalists, margin=0.2)
+        hopeful = _leaders(list(chain(*rough)), most=2 * self.finalists, margin=0.2)
+        # Rough maps of different kinds score unevenly, so each proposal's favourite goes on too.
+        hopeful += [each[0] for each in rough if each and each[0] not in hopeful]
         better = in_parallel(lambda found: maps.register(found, BRIEFLY), hopeful)
         finalists = _leaders(better, most=self.finalists, margin=0.1)
         best = _choose(in_parallel(_refine, [found.on(pair) for found in finalists]))
@@ -65,24 +69,30 @@ def _refine(found: maps.ProxyMap) -> maps.ProxyMap:
     return maps.register(maps.zoomout(found, range(50, 101, 10)), BRIEFLY)
 
 
+def _merit(found: maps.ProxyMap) -> float:
+    """The score, and a preference for less bending that decides between unlike shapes' near ties."""
+    return maps.score(found) + RIGIDITY_WEIGHT * maps.rigidity(found)
+
+
 def _leaders(candidates: list[maps.ProxyMap], most: int, margin: float) -> list[maps.ProxyMap]:
-    """The best distinct maps within `margin` of the top score, and always an unmirrored one."""
-    ranked = sorted(candidates, key=maps.score, reverse=True)
+    """The best distinct maps within `margin` of the top merit, and always an unmirrored one."""
+    merits = {found: _merit(found) for found in candidates}
+    ranked = sorted(merits, key=merits.__getitem__, reverse=True)
     proper = [found for found in ranked if not found.mirrored]
 
     def is_close(found: maps.ProxyMap) -> bool:
-        return maps.score(found) >= maps.score((ranked if found.mirrored else proper)[0]) - margin
+        return merits[found] >= merits[(ranked if found.mirrored else proper)[0]] - margin
 
     return list(dict.fromkeys([*maps.distinct(filter(is_close, ranked), most), *proper[:1]]))
 
 
 def _choose(finalists: list[maps.ProxyMap]) -> maps.ProxyMap:
     """The best map. It is mirrored only if the shapes have a handedness, or landmarks say so."""
-    best = max(finalists, key=lambda found: maps.score(found) - MIRROR_MARGIN * found.mirrored)
+    best = max(finalists, key=lambda found: _merit(found) - MIRROR_MARGIN * found.mirrored)
     rivals = [found for found in finalists if not found.mirrored]
     if not best.mirrored or not rivals:
         return best
-    proper = max(rivals, key=maps.score)
+    proper = max(rivals, key=_merit)
     if maps.landmark_error(proper) > maps.landmark_error(best) + LANDMARK_SLACK:
         return best
     # There by one map and back by the other reflects a shape onto itself. A person does that
@@ -91,4 +101,4 @@ def _choose(finalists: list[maps.ProxyMap]) -> maps.ProxyMap:
     if max(map(maps.score, reflections)) < np.clip(maps.score(best) - 0.1, *SYMMETRIC):
         return best
     unmirrored = in_parallel(_refine, (reflections[0].then(best), best.then(reflections[1])))
-    return max(proper, *unmirrored, key=maps.score)
+    return max(proper, *unmirrored, key=_merit)

@@ -21,3 +21,4 @@ from .scoring import landmark_error as landmark_error
 from .scoring import quality as quality
 from .scoring import score as score
 from .vertex_maps import between_vertices as between_vertices
+from .scoring import rigidity as rigidity

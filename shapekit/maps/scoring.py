@@ -27,6 +27,13 @@ def score(found: ProxyMap) -> float:
     return _scores[found]
 
 
+def rigidity(found: ProxyMap) -> float:
+    """Up to 1: how well one rotation, or reflection, takes the source's normals to their matches'."""
+    source, target = found.pair.source, found.pair.target
+    covariance = (target.shape.normals[found.forward].T * source.areas) @ source.shape.normals
+    return float(np.sum(geometry.closest_rotation(covariance, found.mirrored) * covariance))
+
+
 def confidence(found: ProxyMap) -> np.ndarray:
     """From 0 to 1 for each source vertex: the score of its surroundings and of the whole map."""
     source, local = found.pair.source, _vertex_scores(found)

@@ -10,7 +10,7 @@ import numpy as np
 from shapekit import geometry, maps
 from shapekit.options import require_at_least
 
-NORMAL_WEIGHT = 0.1
+NORMAL_WEIGHT = 0.15
 _AXIS_SWAPS = np.array(
     [
         np.eye(3)[list(order)] * signs
@@ -22,7 +22,7 @@ _AXIS_SWAPS = np.array(
 
 @dataclass(frozen=True)
 class Rigid:
-    """The `count` best results of ICP on points and normals, from all 48 pairings of axes."""
+    """The `count` best results of ICP on points and normals, from 96 pairings of principal axes."""
 
     name = "rigid"
     count: int = 4
@@ -32,12 +32,20 @@ class Rigid:
 
     def __call__(self, pair: maps.Pair) -> list[maps.ProxyMap]:
         source, target = pair.coarse.source, pair.coarse.target
-        (source_axes, source_radius), (target_axes, target_radius) = _axes(source), _axes(target)
-        moving = _with_normals(source, target_radius / source_radius)
+        (source_axes, source_variances), (target_axes, target_variances) = map(
+            _axes, (source, target)
+        )
+        moving = _with_normals(source, np.sqrt(target_variances.sum() / source_variances.sum()))
         fixed = _with_normals(target, 1)
-        turns, shifts = target_axes @ _AXIS_SWAPS @ source_axes.T, np.zeros((48, 1, 3))
+        # The two axes of most equal length may point anywhere in their plane, so also start midway.
+        lengths = np.sqrt(np.abs(source_variances))
+        midway = np.eye(3)
+        plane = np.s_[:2] if lengths[1] ** 2 < lengths[0] * lengths[2] else np.s_[1:]
+        midway[plane, plane] = np.array([[1, -1], [1, 1]]) / np.sqrt(2)
+        turns = target_axes @ np.vstack([_AXIS_SWAPS, _AXIS_SWAPS @ midway]) @ source_axes.T
+        shifts, spread = np.zeros((len(turns), 1, 3)), source.shape.farthest_points(240)
         for samples, steps, keep in ((60, 5, 12), (240, 6, self.count)):
-            sampled = moving[source.shape.farthest_points(samples)]
+            sampled = moving[spread[:samples]]
             for _ in range(steps):
                 turns, shifts, residuals = _icp_step(sampled, fixed, turns, shifts)
             best = _distinct(turns, np.argsort(residuals))[:keep]
@@ -48,9 +56,9 @@ class Rigid:
         ]
 
 
-def _axes(proxy: maps.Proxy) -> tuple[np.ndarray, float]:
+def _axes(proxy: maps.Proxy) -> tuple[np.ndarray, np.ndarray]:
     variances, axes = np.linalg.eigh((proxy.points.T * proxy.areas) @ proxy.points)
-    return axes, np.sqrt(variances.sum())
+    return axes, variances
 
 
 def _with_normals(proxy: maps.Proxy, scale: float) -> np.ndarray:
