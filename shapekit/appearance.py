@@ -48,11 +48,6 @@ class Material:
     color: tuple[float, ...] | None = None
     texture: Path | bytes | None = None
 
-    def without_missing_texture(self) -> "Material":
-        """Meshes often travel without their images."""
-        is_missing = isinstance(self.texture, Path) and not self.texture.is_file()
-        return replace(self, texture=None) if is_missing else self
-
 
 @dataclass(frozen=True, eq=False)
 class Appearance:
@@ -63,9 +58,16 @@ class Appearance:
     materials: tuple[Material, ...] = ()
     polygon_materials: np.ndarray | None = None  # for each polygon, an index in materials or -1
 
+    def without_missing_textures(self) -> "Appearance":
+        """Meshes often travel without their images."""
+        gone = [m for m in self.materials if isinstance(m.texture, Path) and not m.texture.exists()]
+        materials = (replace(m, texture=None) if m in gone else m for m in self.materials)
+        return replace(self, materials=tuple(materials))
+
 
 def as_bytes(colors: np.ndarray) -> np.ndarray:
-    """(n, 3) uint8 colours from (n, 3 or 4) ones that run to 1 or to 255."""
+    """(n, 3) uint8 colours from (n, 3 or 4) ones that run to 1, to 255 or, as uint16, to 65535."""
     colors = np.nan_to_num(colors[:, :3])
-    scale = 255 if colors.dtype.kind == "f" and colors.max(initial=0) <= 1 else 1
-    return np.clip(np.round(colors * float(scale)), 0, 255).astype(np.uint8)
+    is_share = colors.dtype.kind == "f" and colors.max(initial=0) <= 1
+    full = 1 if is_share else 65535 if colors.dtype == np.uint16 else 255
+    return np.round(colors.astype(float).clip(0, full) * (255 / full)).astype(np.uint8)

@@ -19,7 +19,7 @@ def reading(path: PathLike) -> Iterator[Path]:
     try:
         if path.is_dir():
             raise ShapekitError("this is a folder; give a file in it")
-        if path.stat().st_size == 0:
+        if path.stat().st_size == 0 and path.is_file():
             raise ShapekitError("the file is empty; save or copy it again")
         yield path
     except ShapekitError as error:

@@ -8,9 +8,9 @@ import types
 from pathlib import Path
 
 import pytest
-from conftest import ROOT
 
 import shapekit
+from conftest import ROOT
 from shapekit import cli, hooks, testing
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -86,6 +86,14 @@ def test_decimation_keeps_topology_area_and_chosen_vertices(mesh):
     assert np.array_equal(merged_into[kept], np.arange(400))
 
 
+def test_decimation_leaves_no_vertex_without_a_face(blob):
+    corners = blob.vertices[blob.faces[:600]]
+    loose = (0.9 * corners + 0.1 * corners.mean(axis=1, keepdims=True)).reshape(-1, 3)
+    faces = geometry.bridge_pieces(loose, np.arange(1800).reshape(-1, 3))
+    kept, faces, _ = geometry.decimate(loose, faces, 100)
+    assert np.array_equal(np.unique(faces), np.arange(len(kept)))
+
+
 class TestRepair:
     def test_a_soup_is_welded_and_duplicates_share_values(self, blob):
         loose = soup(blob)

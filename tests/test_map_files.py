@@ -48,6 +48,14 @@ def test_a_map_of_other_shapes_is_refused(people, blob, tmp_path, name):
         shapekit.load_map(tmp_path / name, blob, WAVING)
 
 
+def test_a_partial_text_map_stays_partial_on_the_way_back(people, tmp_path):
+    upper = people.source.vertices[:, 1] > 0
+    np.savetxt(tmp_path / "map.txt", np.where(upper, people.indices, -1), "%d")
+    matched = shapekit.load_map(tmp_path / "map.txt", STANDING, WAVING).reverse.matched
+    assert matched[people.reverse.points[:, 1] > 0.05].all()
+    assert not matched[people.reverse.points[:, 1] < -0.2].any()
+
+
 def test_one_based_maps(tmp_path):
     (tmp_path / "map.txt").write_text("3.0e0\n0\n1\n")
     found = shapekit.load_map(tmp_path / "map.txt", one_based=True)

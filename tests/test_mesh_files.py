@@ -115,6 +115,7 @@ def test_objects_in_memory():
     ):
         shape = shapekit.load(source)
         assert (shape.vertices.tolist(), shape.faces.tolist()) == (POINTS, TRIANGLES)
+    assert shapekit.load(pyvista.ImageData(dimensions=(3, 3, 3))).area == pytest.approx(24)
     strip = pyvista.PolyData(np.array(POINTS), strips=[4, 0, 1, 3, 2])
     assert shapekit.load(strip).faces.tolist() == [[0, 1, 3], [3, 1, 2]]
 

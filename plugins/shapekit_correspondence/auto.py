@@ -70,7 +70,7 @@ def _refine(found: maps.ProxyMap) -> maps.ProxyMap:
 
 
 def _merit(found: maps.ProxyMap) -> float:
-    """The score, and a preference for less bending that decides between unlike shapes' near ties."""
+    """The score, with a preference for less bending that settles near ties."""
     return maps.score(found) + RIGIDITY_WEIGHT * maps.rigidity(found)
 
 

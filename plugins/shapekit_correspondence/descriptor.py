@@ -32,7 +32,7 @@ class DescriptorMatcher:
         features = describe_pair(pair, self.descriptor)
         if len(pair.landmarks):
             spread = np.sqrt(features[1].var(axis=0).sum()) or 1
-            bumps = map(landmark_bumps, (pair.source, pair.target), pair.landmarks.T)
+            bumps = map(landmark_bumps, (pair.source, pair.target), pair.anchors.T)
             features = tuple(
                 np.hstack([f, spread * b]) for f, b in zip(features, bumps, strict=True)
             )  # type: ignore[assignment]

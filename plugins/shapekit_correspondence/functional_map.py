@@ -44,7 +44,7 @@ class FunctionalMapMatcher:
         features = describe_pair(pair, self.descriptor)
         pair.progress("Solving for the functional map")
         proxies = pair.source, pair.target
-        source, target = in_parallel(self._terms, proxies, features, pair.landmarks.T)
+        source, target = in_parallel(self._terms, proxies, features, pair.anchors.T)
 
         # Every term is quadratic in the matrix, so one linear system gives the minimum.
         identity, size = np.eye(self.size), self.size

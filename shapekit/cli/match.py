@@ -91,7 +91,7 @@ def _files_of(output: Path) -> list[Path]:
 
 def _write(found: Any, output: Path, one_based: bool) -> None:
     if output.suffix.lower() != ".ply":
-        return found.save(output, one_based and output.suffix.lower() != ".npz")
+        return found.save(output, one_based)
     from ..viewer import map_colors
 
     for shape, colors, path in zip(found.shapes, map_colors(found), _files_of(output), strict=True):

@@ -59,7 +59,7 @@ def view(
     """Show MESH, or its match to TARGET."""
     written = [path for path in (screenshot, export) if path]
     for path in [*written, *filter(None, [output])]:
-        check_output(path, [mesh, target, truth, landmarks, values])
+        check_output(path, [mesh, target, map_file, truth, landmarks, values])
     shapekit.plugins().configure(settings or [])
     options = {
         "map": map_file,

@@ -181,7 +181,11 @@ def _is_safe(
         b, c = (b, c) if a == vertex else (c, a) if b == vertex else (a, b)
         marks[b] = marks[c] = mark
         if goal in (b, c):
-            shared += 1
+            shared, opposite, remaining = shared + 1, b + c - goal, 0
+            for other in range(starts[opposite], starts[opposite + 1]):
+                remaining += faces[around[other], 0] >= 0
+            if remaining < 2:  # this face dies, and is its third corner's last
+                return False
             continue
         others += 1
         old = _shaped_normal(vector(points, vertex), vector(points, b), vector(points, c))

@@ -13,6 +13,7 @@ from .points import write_landmarks as write_landmarks
 from .tables import Table as Table
 from .tables import read_table as read_table
 from .tables import write_table as write_table
+from .textures import check_textures as check_textures
 from .textures import open_texture as open_texture
 from .trimeshes import from_trimesh as from_trimesh
 from .trimeshes import split_at_seams as split_at_seams

@@ -45,8 +45,6 @@ class StoredMap:
 
 def write_map(path: PathLike, stored: StoredMap, one_based: bool = False) -> None:
     suffix, indices = Path(path).suffix.lower(), stored.forward.indices + one_based
-    if suffix == ".npz" and one_based:
-        raise ShapekitError(f"{path}: .npz maps always count from 0; write .txt to count from 1")
     with writing(path) as file:
         if suffix == ".npz":
             sides = {"source": stored.forward, "target": stored.backward}

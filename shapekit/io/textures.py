@@ -4,7 +4,7 @@ from io import BytesIO
 from pathlib import Path
 from typing import Any
 
-from ..appearance import Material
+from ..appearance import Appearance, Material
 from ..errors import blaming_the_file
 from ..files import reading, writing
 
@@ -17,6 +17,13 @@ def open_texture(material: Material) -> Any:
         return Image.open(BytesIO(material.texture))
     with reading(material.texture or "") as path, blaming_the_file("an image"):
         return Image.open(BytesIO(path.read_bytes()))
+
+
+def check_textures(look: Appearance) -> None:
+    """Fail now if an image is missing or is no image."""
+    for material in look.materials:
+        if material.texture:
+            open_texture(material)
 
 
 def write_texture(material: Material, mesh_path: Path, number: int) -> str:

@@ -43,7 +43,7 @@ def from_pyvista(mesh: Any, path: Path | None = None) -> Shape:
     """Any PyVista dataset. A volume gives its outer faces, among all of its points."""
     surface, point_ids = mesh, np.arange(mesh.n_points)
     if not hasattr(mesh, "strips"):
-        surface = mesh.extract_surface(pass_pointid=True)
+        surface = mesh.extract_surface(pass_pointid=True, algorithm="dataset_surface")
         point_ids = surface["vtkOriginalPointIds"]
     parts = _cells(surface.GetPolys()), _cells(surface.GetStrips()).unstripped()
     sizes, corners = (np.concatenate(column) for column in zip(*parts, strict=True))

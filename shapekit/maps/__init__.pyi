@@ -19,6 +19,6 @@ from .returned import from_indices as from_indices
 from .scoring import confidence as confidence
 from .scoring import landmark_error as landmark_error
 from .scoring import quality as quality
+from .scoring import rigidity as rigidity
 from .scoring import score as score
 from .vertex_maps import between_vertices as between_vertices
-from .scoring import rigidity as rigidity

@@ -113,7 +113,10 @@ class Correspondence:
         return view(self, **options)
 
     def save(self, path: PathLike, one_based: bool = False) -> None:
-        """Write `.npz` with everything in it, or else `indices`: as `.npy`, or a line each."""
+        """Write `.npz` with everything in it, or else `indices`: as `.npy`, or a line each.
+
+        `one_based` applies to those two; an `.npz` always counts from 0.
+        """
         write_map(path, self.stored, one_based)
 
 

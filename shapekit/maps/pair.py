@@ -12,6 +12,8 @@ from .. import geometry
 from ..cache import cached
 from .proxy import CoarseProxy, Proxy
 
+MOST_ANCHORS = 16
+
 Progress = Callable[[str], object]
 
 
@@ -36,9 +38,22 @@ class Pair:
         return Pair(self.target, self.source, self.landmarks[:, ::-1], self.progress)
 
     @cached
-    def landmark_distances(self) -> np.ndarray:
-        """(l, target vertices) geodesic distances from the landmarks on the target."""
-        return self.target.distances(self.landmarks[:, 1])
+    def anchors(self) -> np.ndarray:
+        """A few well spread `landmarks`, for work that needs a whole field around each."""
+        if len(self.landmarks) <= MOST_ANCHORS:
+            return self.landmarks
+        places = self.target.points[self.landmarks[:, 1]]
+        chosen = [0]
+        while len(chosen) < MOST_ANCHORS:
+            chosen.append(
+                int(geometry.lengths(places[:, None] - places[chosen]).min(axis=1).argmax())
+            )
+        return self.landmarks[chosen]
+
+    @cached
+    def anchor_distances(self) -> np.ndarray:
+        """(anchors, target vertices) geodesic distances."""
+        return self.target.distances(self.anchors[:, 1])
 
 
 @dataclass(frozen=True, eq=False)

@@ -28,7 +28,7 @@ def score(found: ProxyMap) -> float:
 
 
 def rigidity(found: ProxyMap) -> float:
-    """Up to 1: how well one rotation, or reflection, takes the source's normals to their matches'."""
+    """Up to 1: how well one rotation or reflection takes normals to their matches'."""
     source, target = found.pair.source, found.pair.target
     covariance = (target.shape.normals[found.forward].T * source.areas) @ source.shape.normals
     return float(np.sum(geometry.closest_rotation(covariance, found.mirrored) * covariance))
@@ -59,7 +59,7 @@ def _vertex_scores(found: ProxyMap) -> np.ndarray:
 
 def landmark_error(found: ProxyMap) -> float:
     """The mean geodesic distance by which the landmarks are missed."""
-    landed = found.forward[found.pair.landmarks[:, 0]]
+    landed = found.forward[found.pair.anchors[:, 0]]
     if not len(landed):
         return 0.0
-    return float(found.pair.landmark_distances[np.arange(len(landed)), landed].mean())
+    return float(found.pair.anchor_distances[np.arange(len(landed)), landed].mean())

@@ -25,7 +25,10 @@ def between_vertices(source: Shape, target: Shape, indices: np.ndarray) -> Corre
     sender_at[welded[indices[senders]]] = senders
     edges = geometry.edge_graph(clean.vertices, clean.faces)
     landed = np.flatnonzero(sender_at >= 0)
-    closest = dijkstra(edges, False, landed, return_predecessors=True, min_only=True)[2]
+    # What a partial map does not come near has no way back.
+    is_partial = np.any(indices[source.repair.kept] < 0)
+    reach = 3 * (target.area / len(landed)) ** 0.5 if is_partial else np.inf
+    closest = dijkstra(edges, False, landed, True, limit=reach, min_only=True)[2]
     back = np.where(closest >= 0, sender_at[np.maximum(closest, 0)], -1)
     back = np.where(target.repair.kept, target.lift(back), -1)
     both = _at_vertices(source, target, indices), _at_vertices(target, source, back)

@@ -50,9 +50,7 @@ def check_has_texture(shape: Shape) -> None:
     """Refuse a shape with no UVs, or with an image that cannot be read."""
     if shape.appearance.uvs is None:
         raise ShapekitError(f"{shape.name}: it has no UVs; export it with them, or use --colors")
-    for material in shape.appearance.materials:
-        if material.texture:
-            io.open_texture(material)
+    io.check_textures(shape.appearance)
 
 
 def _cut_along_seams(shape: Shape) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -36,6 +36,8 @@ def carry_colors(found: maps.Correspondence) -> Shape:
 def check_has_colors(shape: Shape) -> None:
     if shape.appearance.colors is None and not shape.appearance.materials:
         raise ShapekitError(f"{shape.name}: it has no colours or texture; export it with them")
+    if shape.appearance.colors is None:
+        io.check_textures(shape.appearance)
 
 
 def _sampled_texture(found: maps.Correspondence) -> np.ndarray:

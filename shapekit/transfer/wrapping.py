@@ -34,9 +34,9 @@ def wrap(found: maps.Correspondence) -> Shape:
         (points - points.mean(axis=0)).T @ template.vertices, found.mirrored
     )
     vertices = source.lift(points) + offsets @ turn.T * growth**0.5
+    (sizes, corners), look = source.polygons, source.appearance.without_missing_textures()
     if not found.mirrored:
-        return Shape(vertices, source.polygons, source.appearance)
-    (sizes, corners), look = source.polygons, source.appearance
+        return Shape(vertices, source.polygons, look)
     starts, lengths = np.repeat(np.cumsum(sizes) - sizes, sizes), np.repeat(sizes, sizes)
     backwards = starts + (starts - np.arange(len(corners))) % lengths
     look = replace(look, uvs=None if look.uvs is None else look.uvs[backwards])

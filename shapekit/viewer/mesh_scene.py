@@ -1,7 +1,6 @@
 """One mesh, in its own colours or coloured by the channels of a per-vertex array."""
 
 from collections.abc import Callable
-from dataclasses import replace
 
 import numpy as np
 
@@ -31,12 +30,8 @@ class MeshScene:
 
     def picture(self) -> Picture:
         legend = slider = None
-        look = self.shape.appearance
-        if self.values is None:
-            look = replace(
-                look, materials=tuple(m.without_missing_texture() for m in look.materials)
-            )
-        else:
+        look = self.shape.appearance.without_missing_textures()
+        if self.values is not None:
             values = self.values[:, self.channel]
             legend = Legend.fitting(self.titles[self.channel], values)
             look = Appearance(legend.colors(values))

@@ -39,6 +39,7 @@ class PairScene:
     matcher: Any = "auto"
     output: Path | None = None
     morph: float = 0.5
+    one_based: bool = False  # for what is saved as text
     picked: tuple[int, int] | None = None  # a panel and a vertex
     is_marking: bool = False
     status: str = ""
@@ -201,10 +202,11 @@ class PairScene:
         if self.output is None:  # a name that no earlier session's work has
             names = (Path(f"map-{number}.npz") for number in itertools.count(1))
             self.output = next(n for n in names if not n.exists() and not _landmarks_of(n).exists())
-        self.found.save(self.output)
+        self.found.save(self.output, self.one_based)
         self.status = f"saved {self.output}"
         if self.landmarks:
-            io.write_table(_landmarks_of(self.output), [("source", "target"), *self.landmarks])
+            rows = (np.array(self.landmarks) + self.one_based).tolist()
+            io.write_table(_landmarks_of(self.output), [("source", "target"), *rows])
             self.status += f" and {_landmarks_of(self.output)}"
 
 

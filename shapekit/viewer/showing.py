@@ -194,6 +194,7 @@ def _pair_scene(
         method,
         Path(output) if output else None,
         morph,
+        one_based,
     )
 
 

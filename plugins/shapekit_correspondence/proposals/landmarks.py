@@ -10,8 +10,6 @@ from shapekit import maps
 
 from .anchors import ZOOM, AnchorFields
 
-MOST_ANCHORS = 16  # the fields grow with the square of their number
-
 
 @dataclass(frozen=True)
 class Landmarks:
@@ -22,14 +20,10 @@ class Landmarks:
     def __call__(self, pair: maps.Pair) -> list[maps.ProxyMap]:
         if len(pair.landmarks) < 2:
             return []
-        between = pair.landmark_distances[:, pair.landmarks[:, 1]]
-        spread = [int(between.sum(axis=1).argmax())]
-        while len(spread) < min(len(between), MOST_ANCHORS):
-            spread.append(int(between[spread].min(axis=0).argmax()))
-        on_source, on_target = pair.landmarks[spread].T
+        on_source, on_target = pair.anchors.T
         source = AnchorFields.around(pair.source, on_source)
         target = AnchorFields.around(pair.target, on_target)
-        every = np.arange(len(spread))
+        every = np.arange(len(on_source))
         rough = [
             maps.ProxyMap.from_features(
                 pair.coarse, source.features(every), target.features(every, mirrored), mirrored
