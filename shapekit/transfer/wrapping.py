@@ -9,9 +9,9 @@ from ..appearance import Polygons
 from ..shape import Shape
 
 DETAIL = 20_000  # vertices registered: enough for fingers, which a matcher's proxy blunts
-SCHEDULE = ((2e-4, 20), (5e-5, 30), (1e-5, 30), (2e-6, 20))
+SCHEDULE = ((5e-4, 20), (2e-4, 30), (5e-5, 40), (1e-5, 40), (2e-6, 30))
 ROUNDS = 200
-OPEN = 0.3  # the least share of a triangle's area that must face the way the surface does
+OPEN = 0.15  # the least share of a triangle's area that must face the way the surface does
 
 
 def wrap(found: maps.Correspondence) -> Shape:
@@ -46,31 +46,30 @@ def wrap(found: maps.Correspondence) -> Shape:
 def folded_share(wrapped: Shape, target: Shape) -> float:
     """The share of triangles that face against the target's surface at their closest place."""
     faces = wrapped.clean.faces
-    triangles, weights = target.closest_points(wrapped.clean.vertices[faces].mean(axis=1))
-    normals = geometry.interpolate(target.normals, target.faces[triangles], weights)
-    return float(
-        np.mean(np.sum(geometry.area_vectors(wrapped.clean.vertices, faces) * normals, axis=1) < 0)
-    )
+    normals = _normals_under(target, wrapped.clean.vertices[faces].mean(axis=1))
+    facing = np.sum(geometry.area_vectors(wrapped.clean.vertices, faces) * normals, axis=1)
+    return float(np.mean(facing < 0))
+
+
+def _normals_under(shape: Shape, points: np.ndarray, near: np.ndarray | None = None) -> np.ndarray:
+    triangles, weights = shape.closest_points(points, near)
+    return geometry.normalised(geometry.interpolate(shape.normals, shape.faces[triangles], weights))
 
 
 def _untangled(
     faces: np.ndarray, rest_areas: np.ndarray, target: Shape, points: np.ndarray, near: np.ndarray
 ) -> np.ndarray:
     """Slide the corners of each folded or crushed triangle along the surface until it opens."""
-    normals, moved = np.zeros_like(points), np.arange(len(points))
+    moved = np.arange(len(points))
     for _ in range(ROUNDS):
         triangles, weights = target.closest_points(points[moved], near[moved])
-        under = target.faces[triangles]
-        points[moved], near[moved] = (
-            target.point_at(triangles, weights),
-            geometry.heaviest_corner(under, weights),
-        )
-        normals[moved] = geometry.interpolate(target.normals, under, weights)
+        points[moved] = target.point_at(triangles, weights)
+        near[moved] = geometry.heaviest_corner(target.faces[triangles], weights)
 
         is_moved = np.zeros(len(points), bool)
         is_moved[moved] = True
         changed = np.flatnonzero(is_moved[faces] @ np.ones(3, bool))
-        up = geometry.normalised(normals[faces[changed]].sum(axis=1))
+        up = _normals_under(target, points[faces[changed]].mean(axis=1), near[faces[changed, 0]])
         vectors = geometry.area_vectors(points, faces[changed])
         least = OPEN * np.maximum(rest_areas[changed], geometry.lengths(vectors))
         lack = least - np.sum(vectors * up, axis=1)
