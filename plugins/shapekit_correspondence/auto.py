@@ -16,6 +16,7 @@ from shapekit.parallel import in_parallel
 
 LANDMARK_SLACK = 0.04  # on a shape of unit area
 BRIEFLY = ((5e-4, 12),)  # a schedule of registration that is enough to compare maps
+DOUBTFUL = 0.4  # a best score under this is worth a second search
 RIGIDITY_WEIGHT = 0.5
 MIRROR_MARGIN = 0.01
 SYMMETRIC = 0.5, 0.65  # a shape's reflection onto itself is poor below, and surely real above
@@ -36,18 +37,25 @@ class Auto:
     def __call__(self, pair: maps.Pair) -> maps.ProxyMap:
         pair.progress("Computing spectra")
         in_parallel(_compute_operators, (pair.source, pair.target))
+        finalists = self._finalists(pair)
+        if max(map(maps.score, finalists)) < DOUBTFUL:  # the way back starts from other points
+            finalists += [
+                maps.ProxyMap(pair, back.backward, back.forward, back.mirrored)
+                for back in self._finalists(pair.swapped)
+            ]
+        pair.progress("Refining the best")
+        return maps.register_both_ways(_choose(finalists))
+
+    def _finalists(self, pair: maps.Pair) -> list[maps.ProxyMap]:
         pair.progress("Proposing maps")
-        names = shapekit.plugins().components("proposal")
-        rough = [_proposed_by(name, pair) for name in names]
+        rough = [_proposed_by(name, pair) for name in shapekit.plugins().components("proposal")]
         pair.progress("Choosing among them")
         hopeful = _leaders(list(chain(*rough)), most=2 * self.finalists, margin=0.2)
         # Rough maps of different kinds score unevenly, so each proposal's favourite goes on too.
         hopeful += [each[0] for each in rough if each and each[0] not in hopeful]
         better = in_parallel(lambda found: maps.register(found, BRIEFLY), hopeful)
-        finalists = _leaders(better, most=self.finalists, margin=0.1)
-        best = _choose(in_parallel(_refine, [found.on(pair) for found in finalists]))
-        pair.progress("Refining the best")
-        return maps.register_both_ways(best)
+        best = _leaders(better, most=self.finalists, margin=0.1)
+        return in_parallel(_refine, [found.on(pair) for found in best])
 
 
 def _compute_operators(proxy: maps.Proxy) -> object:
