@@ -42,13 +42,13 @@ def test_plain_points_stay_plain(files, marks):
 
 
 @pytest.mark.parametrize("first", [0, 1])
-def test_vertex_numbers_stay_vertex_numbers(files, blob, remeshed, first):
+def test_vertex_numbers_stay_vertex_numbers(files, first):
     Path("in.txt").write_text(f"nose {7 + first}\ntail {1025 + first}\n")
     files("--points", "in.txt", "-o", "out.txt", *["--one-based"] * first)
     rows = [line.split() for line in Path("out.txt").read_text().splitlines()]
     assert [name for name, _ in rows] == ["nose", "tail"]
-    landed = remeshed[1][[int(number) - first for _, number in rows]]
-    assert landed == pytest.approx(blob.vertices[[7, 1025]], abs=0.1)
+    expected = shapekit.match("from.ply", "to.ply").indices[[7, 1025]] + first
+    assert [int(number) for _, number in rows] == expected.tolist()
 
 
 @pytest.mark.parametrize("name", ["in.fcsv", "in.mrk.json"])
