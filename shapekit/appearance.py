@@ -65,6 +65,11 @@ class Appearance:
         return replace(self, materials=tuple(materials))
 
 
+def with_grey(colors: np.ndarray) -> np.ndarray:
+    """uint8 colours from ones that run to 255, with NaN where there is no match."""
+    return np.nan_to_num(colors, nan=GREY).round().astype(np.uint8)
+
+
 def as_bytes(colors: np.ndarray) -> np.ndarray:
     """(n, 3) uint8 colours from (n, 3 or 4) ones that run to 1, to 255 or, as uint16, to 65535."""
     colors = np.nan_to_num(colors[:, :3])

@@ -45,9 +45,7 @@ def match(
     report("Preparing the meshes")
     with single_threaded_blas():
         proxies = in_parallel(prepare, shapes, pins.T)
-        on_proxies = [
-            p.home[p.full.repair.clean_vertex[v]] for p, v in zip(proxies, pins.T, strict=True)
-        ]
+        on_proxies = [p.home_of(v) for p, v in zip(proxies, pins.T, strict=True)]
         pair = maps.Pair(proxies[0], proxies[1], np.column_stack(on_proxies), report)
         with blaming_the_plugin(f"matcher {name_of(matcher)}"):
             found = maps.checked_map(matcher(pair), pair).on(pair)

@@ -17,7 +17,7 @@ def geodesic_errors(found: Correspondence, truth: Correspondence) -> np.ndarray:
     target, both = found.shapes[1], found.matched & truth.matched
     proxy = prepare(target, EXACT_VERTICES)
     ends = np.array([found.indices[both], truth.indices[both]])
-    starts, goals = proxy.home[target.repair.clean_vertex[ends]]
+    starts, goals = proxy.home_of(ends)
     mesh = proxy.shape.vertices, proxy.shape.faces, proxy.shape.faces_around
     along = geometry.paired_distances(*mesh, starts, goals)
     # The proxy only says how far the way round is; the straight part is measured exactly.

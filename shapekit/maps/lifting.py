@@ -36,7 +36,7 @@ def lower(found: Correspondence, vertices: int) -> ProxyMap:
         senders = here.full.repair.original_vertex[here.origin]
         if not (matched := way.matched[senders]).all():  # a gap is spanned from its sides
             senders = senders[matched][geometry.nearest(here.points, here.points[matched])]
-        return there.home[there.full.repair.clean_vertex[way.indices[senders]]]
+        return there.home_of(way.indices[senders])
 
     both = between(source, target, found), between(target, source, found.reverse)
     return ProxyMap(Pair(source, target), *both, found.mirrored)

@@ -72,6 +72,10 @@ class Proxy:
         """(n, 3) gradient of the finer band of `relief`."""
         return geometry.vertex_gradients(self.points, self.shape.faces, self.relief[:, :1])[:, 0]
 
+    def home_of(self, vertices: np.ndarray) -> np.ndarray:
+        """A proxy vertex close to each of these vertices of the file."""
+        return self.home[self.full.repair.clean_vertex[vertices]]
+
     def distances(self, sources: np.ndarray) -> np.ndarray:
         """(s, n) geodesic distances."""
         return self.shape.geodesic_distances(sources) / self.size

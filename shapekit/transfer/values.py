@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .. import geometry, io, maps
-from ..appearance import GREY, Appearance
+from ..appearance import Appearance, with_grey
 from ..errors import ShapekitError
 from ..shape import Shape
 
@@ -29,7 +29,7 @@ def carry_colors(found: maps.Correspondence) -> Shape:
         colors = _sampled_texture(found.reverse)[stand_ins(target)]
     else:
         colors = carry_values(found, source.appearance.colors)
-    colors = np.nan_to_num(colors, nan=GREY).round().astype(np.uint8)
+    colors = with_grey(colors)
     return Shape(target.vertices, target.polygons, Appearance(colors, target.appearance.uvs))
 
 

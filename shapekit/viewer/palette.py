@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .. import maps
-from ..appearance import GREY, Material
+from ..appearance import Material, with_grey
 from ..shape import Shape
 
 SQUARES = 32  # of the checker, across the whole picture
@@ -38,10 +38,6 @@ class Legend(NamedTuple):
         if min(-low, high) > 0.1 * (high - low):
             return cls(title, -max(-low, high), max(-low, high), "coolwarm")
         return cls(title, low, high)
-
-
-def with_grey(colors: np.ndarray) -> np.ndarray:
-    return np.nan_to_num(colors, nan=GREY).round().astype(np.uint8)
 
 
 def smooth_colors(shape: Shape) -> np.ndarray:
