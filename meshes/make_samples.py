@@ -1,6 +1,6 @@
 """Write the sample meshes: two posed `anny` bodies, triangulated differently.
 
-pip install -e ".[samples]" && python meshes/make_samples.py
+pip install -e ".[pretraining]" && python meshes/make_samples.py
 """
 
 from pathlib import Path

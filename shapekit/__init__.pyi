@@ -13,6 +13,8 @@ from .errors import PluginWarning as PluginWarning
 from .errors import ShapekitError as ShapekitError
 from .hooks import hookimpl as hookimpl
 from .maps.correspondence import Correspondence as Correspondence
+from .models import Model as Model
+from .models import load_model as load_model
 from .registry import plugins as plugins
 from .shape import CleanShape as CleanShape
 from .shape import Shape as Shape

@@ -3,8 +3,8 @@
 import hashlib
 import os
 import zipfile
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
@@ -18,6 +18,8 @@ Value = TypeVar("Value")
 
 MAX_BYTES = 2**30
 VERSION = 1  # raise it when a cached operator's result changes
+
+_bypasses: list[None] = []
 
 
 class cached(Generic[Value]):
@@ -52,8 +54,20 @@ def cache_folder() -> Path:
     return Path(root)
 
 
+@contextmanager
+def uncached() -> Iterator[None]:
+    """Leave the disk alone in all threads, for meshes that will not come again."""
+    _bypasses.append(None)
+    try:
+        yield
+    finally:
+        _bypasses.pop()
+
+
 def on_disk(key: str, compute: Callable[[], tuple[np.ndarray, ...]]) -> tuple[np.ndarray, ...]:
     """`compute()`, or its stored result. A cache that is damaged or read-only only costs time."""
+    if _bypasses:
+        return compute()
     path = cache_folder() / f"{key}-v{VERSION}.operator"
     with suppress(OSError, ValueError, EOFError, zipfile.BadZipFile):
         with path.open("rb") as file, np.lib.npyio.NpzFile(file) as stored:

@@ -68,5 +68,17 @@ def check_output(path: PathLike, inputs: Iterable[PathLike | None] = ()) -> None
         raise _unwritable(path, "it is also an input")
 
 
+def output_folder(path: PathLike) -> Path:
+    """Make it now, before any long work, if it is not there."""
+    try:
+        Path(path).mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        cause = "it is a file" if Path(path).is_file() else error.strerror or str(error)
+        raise _unwritable(path, cause) from error
+    if not os.access(path, os.W_OK):
+        raise _unwritable(path, "permission denied")
+    return Path(path)
+
+
 def _unwritable(path: PathLike, cause: str) -> ShapekitError:
     return ShapekitError(f"{path}: cannot be written ({cause}); choose another output")

@@ -31,6 +31,18 @@ def shapekit_proposals() -> list[type]:
 
 
 @hookspec
+def shapekit_networks() -> list[type]:
+    """Subclasses of `shapekit_learning.Network`, for `shapekit train`. Each is a descriptor too."""
+    raise NotImplementedError
+
+
+@hookspec
+def shapekit_datasets() -> list[type]:
+    """Components called with a folder, returning a `shapekit_datasets.Dataset`."""
+    raise NotImplementedError
+
+
+@hookspec
 def shapekit_formats() -> list[type]:
     """Components with `suffixes`, called with a `Path`, returning a `Shape`. May `write`."""
     raise NotImplementedError

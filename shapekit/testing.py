@@ -6,6 +6,7 @@ Each takes a component's class, an instance of it, or its registered name.
 import dataclasses
 import inspect
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -107,6 +108,44 @@ def check_proposal(proposal: Any) -> None:
         except ValueError as error:
             raise AssertionError(f"{name_of(propose)}: {error}") from error
         _require(first == second, propose, "is not deterministic")
+
+
+def check_network(network: Any) -> None:
+    """Its module gives `width` features a vertex, can learn, and runs from its saved weights."""
+    import torch
+
+    made = _checked_component("network", network)
+    operators = made.operators(proxy := made.prepare(sample_shape()))
+    tensors = {name: torch.tensor(array) for name, array in operators.items()}
+    module = made.build(operators["inputs"].shape[1]).eval()
+    features = module({k: t.float() if t.is_floating_point() else t for k, t in tensors.items()})
+    wanted = len(proxy), made.width
+    _require(features.shape == wanted, made, f"gives {tuple(features.shape)} values, not {wanted}")
+    features.square().mean().backward()
+    for name, weight in module.named_parameters():
+        learns = weight.grad is not None and weight.grad.isfinite().all()
+        _require(learns or not weight.requires_grad, made, f"gives {name} no finite gradient")
+    weights = {name: tensor.numpy() for name, tensor in module.state_dict().items()}
+    gaps = made.forward(weights, operators) - features.detach().numpy()
+    same = np.abs(gaps).max() <= 1e-3 * features.abs().max().item()
+    _require(same, made, "gives other values from its saved weights")
+
+
+def check_dataset(dataset: Any, folder: PathLike) -> None:
+    """It finds meshes in `folder` with truths that fit them, and refuses an empty folder."""
+    read = _checked_component("dataset", dataset)
+    found = _without_errors(lambda: read(Path(folder)))
+    names = [each.name for each in found.specimens]
+    _require(0 < len(names) == len(set(names)), read, "must find specimens, with distinct names")
+    for specimen in dict.fromkeys(each for pair in found.pairs for each in pair):
+        _require(specimen.truth, read, f"pairs {specimen.name}, which has no truth")
+        vertices, points = specimen.truth(shape := _without_errors(specimen.load))
+        fits = len(vertices) == len(points) and 0 <= min(vertices) <= max(vertices)
+        fits = fits and max(vertices) < len(shape.vertices)
+        _require(fits, read, f"gives {specimen.name} a truth that does not fit its vertices")
+    with TemporaryDirectory() as empty, suppress(ShapekitError):
+        read(Path(empty))
+        _require(False, read, "must raise ShapekitError for an empty folder")
 
 
 def check_format(format: Any, sample: PathLike | None = None) -> None:

@@ -49,6 +49,15 @@ def blob():
 
 
 @pytest.fixture(scope="session")
+def family(tmp_path_factory):
+    """A folder of four meshes that share their vertex order."""
+    folder = tmp_path_factory.mktemp("family")
+    for number in range(4):
+        shapekit.save(relative(number), folder / f"{number}.ply")
+    return folder
+
+
+@pytest.fixture(scope="session")
 def people():
     return shapekit.match(STANDING, WAVING)
 
@@ -92,6 +101,13 @@ def disguised(shape, seed=0):
     places = random.permutation(len(shape.vertices))
     vertices = moved(shape.vertices, seed)[np.argsort(places)]
     return shapekit.Shape(vertices, random.permutation(places[shape.faces])), places
+
+
+def relative(seed):
+    """The sample shape, smoothly bent."""
+    random, shape = np.random.default_rng(seed), sample_shape()
+    bends = np.sin(shape.vertices @ random.normal(0, 0.6, (3, 3)) + random.uniform(0, 6, 3))
+    return shapekit.Shape(shape.vertices + 0.08 * bends, shape.faces)
 
 
 def soup(shape):

@@ -136,4 +136,4 @@ def test_commands_import_only_what_they_use(tmp_path, arguments, unused):
         text=True,
         check=True,
     )
-    assert not set(unused.split()) & set(done.stdout.splitlines()[-1].split())
+    assert not {"torch", *unused.split()} & set(done.stdout.splitlines()[-1].split())

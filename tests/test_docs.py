@@ -11,7 +11,7 @@ import pytest
 
 import shapekit
 from conftest import ROOT
-from shapekit import cli, hooks, testing
+from shapekit import cli, hooks, registry, testing
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 HOOKS = [name for name in vars(hooks) if name.startswith("shapekit_")]
@@ -49,8 +49,9 @@ def test_every_hook_has_an_example_and_a_check(hook):
 
 def test_every_command_and_component_is_in_the_manual():
     manual = "".join(page.read_text(encoding="utf-8") for page in PAGES)
-    for command in cli.shapekit_commands():
-        assert f"shapekit {getattr(command, '__name__', None) or command.info.name}" in manual
-    for kind in ("descriptor", "matcher", "proposal"):
-        for name, (_, plugin) in shapekit.plugins().provided(kind).items():
-            assert f"`{name}`" in manual or plugin not in ("descriptors", "correspondence")
+    shapekit.plugins().register(cli, "commands")
+    for name in shapekit.plugins().components("command"):
+        assert f"shapekit {name}" in manual
+    for kind in set(registry.KINDS) - {"format"}:
+        for name in shapekit.plugins().components(kind):
+            assert f"`{name}`" in manual

@@ -9,11 +9,14 @@ import pytest
 
 import shapekit
 from conftest import ROOT, WAVING
-from shapekit import cli, options, registry, testing
+from shapekit import cli, options, testing
 
 EXAMPLE = ROOT / "plugins" / "example"
 BUILT_IN = [
-    (kind, name) for kind in registry.KINDS[:3] for name in shapekit.plugins().components(kind)
+    (kind, name)
+    for kind in ("descriptor", "matcher", "proposal", "network")
+    for name, component in shapekit.plugins().components(kind).items()
+    if kind != "descriptor" or not hasattr(component, "fit")  # those need a model
 ]
 
 

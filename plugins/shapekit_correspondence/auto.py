@@ -5,14 +5,18 @@ from __future__ import annotations
 import warnings
 from dataclasses import dataclass
 from itertools import chain
+from typing import Any
 
 import numpy as np
 
 import shapekit
 from shapekit import maps
+from shapekit.api.describing import as_descriptor
 from shapekit.errors import blaming_the_plugin
 from shapekit.options import require_at_least
 from shapekit.parallel import in_parallel
+
+from .proposals import Learned
 
 LANDMARK_SLACK = 0.04  # on a shape of unit area
 BRIEFLY = ((5e-4, 12),)  # a schedule of registration that is enough to compare maps
@@ -30,9 +34,12 @@ class Auto:
     invariant_to = ("rigid motion", "scale")
     vertices: int = 3000
     finalists: int = 3
+    model: str | Any = None
 
     def __post_init__(self) -> None:
         require_at_least(self, vertices=700, finalists=1)
+        if self.model is not None:
+            as_descriptor(model=self.model)
 
     def __call__(self, pair: maps.Pair) -> maps.ProxyMap:
         pair.progress("Computing spectra")
@@ -49,6 +56,8 @@ class Auto:
     def _finalists(self, pair: maps.Pair) -> list[maps.ProxyMap]:
         pair.progress("Proposing maps")
         rough = [_proposed_by(name, pair) for name in shapekit.plugins().components("proposal")]
+        if self.model is not None:
+            rough.append([found.on(pair.coarse) for found in Learned(self.model)(pair)])
         pair.progress("Choosing among them")
         hopeful = _leaders(list(chain(*rough)), most=2 * self.finalists, margin=0.2)
         # Rough maps of different kinds score unevenly, so each proposal's favourite goes on too.
@@ -59,7 +68,7 @@ class Auto:
 
 
 def _compute_operators(proxy: maps.Proxy) -> object:
-    return proxy.coarse.basis, proxy.coarse.relief, proxy.relief_slopes, proxy.shape.neighbours
+    return proxy.coarse.basis, proxy.coarse.relief, proxy.form_slopes, proxy.shape.neighbours
 
 
 def _proposed_by(name: str, pair: maps.Pair) -> list[maps.ProxyMap]:

@@ -7,12 +7,11 @@ from typing import Any
 
 import numpy as np
 
-import shapekit
 from shapekit import maps
 from shapekit.options import require_at_least
 from shapekit.parallel import in_parallel
 
-from .features import describe_pair, landmark_bumps
+from .features import chosen_descriptor, describe_pair, landmark_bumps
 
 
 @dataclass(frozen=True)
@@ -20,16 +19,18 @@ class DescriptorMatcher:
     """Nearest neighbours in any descriptor; then, if `refine`, ZoomOut and registration."""
 
     name = "descriptor"
-    descriptor: str | Any = "wks"
+    descriptor: str | Any = None
     refine: bool = True
     vertices: int = 8000
+    model: str | Any = None
 
     def __post_init__(self) -> None:
         require_at_least(self, vertices=700)
-        shapekit.plugins().create("descriptor", self.descriptor)
+        chosen_descriptor(self)
 
     def __call__(self, pair: maps.Pair) -> maps.ProxyMap:
-        features = describe_pair(pair, self.descriptor)
+        descriptor = chosen_descriptor(self)
+        features = describe_pair(pair, descriptor)
         if len(pair.landmarks):
             spread = np.sqrt(features[1].var(axis=0).sum()) or 1
             bumps = map(landmark_bumps, (pair.source, pair.target), pair.anchors.T)
@@ -40,6 +41,8 @@ class DescriptorMatcher:
         if not self.refine:
             return found
         pair.progress("Refining")
+        if hasattr(descriptor, "build"):  # a network's features are sharp enough to keep to
+            found = found.guided(*features)
         # ZoomOut mends a noisy map but harms a good one between unlike shapes.
         starts = found, maps.zoomout(found, range(10, 101, 5))
         return max(in_parallel(maps.register, starts), key=maps.score)

@@ -8,13 +8,18 @@ import numpy as np
 
 import shapekit
 from shapekit import maps
+from shapekit.api.describing import as_descriptor
 from shapekit.parallel import in_parallel
 
 
-def describe_pair(pair: maps.Pair, descriptor: Any) -> tuple[np.ndarray, np.ndarray]:
+def chosen_descriptor(matcher: Any) -> Any:
+    """The one that its options `descriptor` and `model` name; by default WKS."""
+    return as_descriptor(matcher.descriptor, "wks", model=matcher.model)
+
+
+def describe_pair(pair: maps.Pair, compute: Any) -> tuple[np.ndarray, np.ndarray]:
     """(n, d) values on the source's proxy and on the target's."""
     pair.progress("Computing descriptors")
-    compute = shapekit.plugins().create("descriptor", descriptor)
     # A plugin need not be thread-safe, so only the operators run side by side.
     in_parallel(lambda proxy: proxy.basis, (pair.source, pair.target))
     on_source = shapekit.describe(pair.source.shape, compute).astype(float)

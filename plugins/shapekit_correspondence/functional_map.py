@@ -7,12 +7,11 @@ from typing import Any
 
 import numpy as np
 
-import shapekit
 from shapekit import geometry, maps
 from shapekit.options import require_at_least
 from shapekit.parallel import in_parallel
 
-from .features import describe_pair, landmark_bumps
+from .features import chosen_descriptor, describe_pair, landmark_bumps
 
 MOST_CHANNELS = 50
 
@@ -27,21 +26,22 @@ class FunctionalMapMatcher:
     """
 
     name = "functional-map"
-    descriptor: str | Any = "wks"
+    descriptor: str | Any = None
     size: int = 30
     eigenfunctions: int = 100
     laplacian_weight: float = 1.0
     product_weight: float = 0.2
     orientation_weight: float = 0.05
     vertices: int = 5000
+    model: str | Any = None
 
     def __post_init__(self) -> None:
         require_at_least(self, size=2, eigenfunctions=self.size, vertices=700)
         require_at_least(self, laplacian_weight=0, product_weight=0, orientation_weight=0)
-        shapekit.plugins().create("descriptor", self.descriptor)
+        chosen_descriptor(self)
 
     def __call__(self, pair: maps.Pair) -> maps.ProxyMap:
-        features = describe_pair(pair, self.descriptor)
+        features = describe_pair(pair, chosen_descriptor(self))
         pair.progress("Solving for the functional map")
         proxies = pair.source, pair.target
         source, target = in_parallel(self._terms, proxies, features, pair.anchors.T)

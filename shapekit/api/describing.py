@@ -5,14 +5,26 @@ from typing import Any
 import numpy as np
 
 from ..errors import ShapekitError, blaming_the_plugin
+from ..models import load_model
 from ..options import name_of
 from ..registry import plugins
 from .loading import ShapeLike, load
 
 
-def describe(shape: ShapeLike, descriptor: Any = "hks", **options: Any) -> np.ndarray:
-    """(n, d) features for each vertex, from a descriptor's name or instance and its options."""
-    compute = plugins().create("descriptor", descriptor, **options)
+def as_descriptor(descriptor: Any = None, default: str = "hks", /, **options: Any) -> Any:
+    """The component of this name; or, with no name, the one that the model was trained as."""
+    if (model := options.pop("model", None)) is not None:
+        options["model"] = load_model(model) if descriptor is None else model
+        default = getattr(options["model"], "name", default)
+    return plugins().create("descriptor", default if descriptor is None else descriptor, **options)
+
+
+def describe(shape: ShapeLike, descriptor: Any = None, **options: Any) -> np.ndarray:
+    """(n, d) features for each vertex, from a descriptor's name or instance and its options.
+
+    By default it is `hks`, or else the descriptor of the `model=` that is given.
+    """
+    compute = as_descriptor(descriptor, **options)
     shape = load(shape)
     count = len(shape.clean.vertices)
     with blaming_the_plugin(f"descriptor {name_of(compute)}"):

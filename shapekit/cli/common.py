@@ -33,14 +33,22 @@ LandmarkPairs = Annotated[
     Path | None,
     typer.Option(metavar="FILE", help="Known pairs: a source and a target vertex a line."),
 ]
+ModelFile = Annotated[
+    Path | None, typer.Option("--model", metavar="FILE", help="A model from `shapekit train`.")
+]
 SavedMap = Annotated[
     Path | None, typer.Option("--map", metavar="FILE", help="Use this map instead of matching.")
 ]
 
 
-def report(as_json: bool, facts: dict[str, Any], lines: list[str]) -> None:
-    known = {k: None if isinstance(v, float) and math.isnan(v) else v for k, v in facts.items()}
-    print(json.dumps(known, indent=2, default=str) if as_json else "\n".join(lines))
+def option(metavar: str, about: str, *names: str) -> Any:
+    return typer.Option(*names, metavar=metavar, help=about)
+
+
+def report(as_json: bool, facts: Any, lines: list[str]) -> None:
+    # JSON has no NaN, so what is not known becomes null.
+    known = json.loads(json.dumps(facts, default=str), parse_constant=lambda _: None)
+    print(json.dumps(known, indent=2) if as_json else "\n".join(lines))
 
 
 def verdict(found: Correspondence) -> list[str]:

@@ -7,10 +7,12 @@ import typer
 
 import shapekit
 
+from ..api.describing import as_descriptor
 from ..api.loading import is_mesh
 from ..errors import ShapekitError
 from ..files import check_output
-from .common import Json, Settings, progress, report
+from ..options import name_of
+from .common import Json, ModelFile, Settings, progress, report
 
 
 def describe(
@@ -20,19 +22,21 @@ def describe(
         typer.Option("--output", "-o", metavar="FILE", help="out.npy, or a table as .csv or .txt."),
     ],
     descriptor: Annotated[
-        str, typer.Option(metavar="NAME", help="hks, sihks, wks, curvature...")
-    ] = "hks",
+        str | None, typer.Option(metavar="NAME", help="hks (the default), sihks, wks, curvature...")
+    ] = None,
+    model: ModelFile = None,
     settings: Settings = None,
     as_json: Json = False,
 ) -> None:
     """Compute a descriptor for each vertex of MESH."""
-    check_output(output, [mesh])
+    check_output(output, [mesh, model])
     if is_mesh(output) or output.suffix.lower() == ".npz":
         raise ShapekitError(
             f"{output}: values are not written in this format; use .npy, .csv or .txt"
         )
     shapekit.plugins().configure(settings or [])
-    compute, shape = shapekit.plugins().create("descriptor", descriptor), shapekit.load(mesh)
+    compute, shape = as_descriptor(descriptor, model=model), shapekit.load(mesh)
+    descriptor = name_of(compute)
     with progress() as step:
         step("Computing the descriptor")
         values = shapekit.describe(shape, compute)

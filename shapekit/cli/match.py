@@ -11,7 +11,17 @@ from ..api.loading import is_mesh
 from ..appearance import Appearance
 from ..errors import ShapekitError
 from ..files import check_output
-from .common import Json, LandmarkPairs, Method, OneBased, Settings, progress, report, verdict
+from .common import (
+    Json,
+    LandmarkPairs,
+    Method,
+    ModelFile,
+    OneBased,
+    Settings,
+    progress,
+    report,
+    verdict,
+)
 
 
 def match(
@@ -32,6 +42,7 @@ def match(
         str | None,
         typer.Option(metavar="NAME", help="The descriptor, for a method that takes one."),
     ] = None,
+    model: ModelFile = None,
     landmarks: LandmarkPairs = None,
     view: Annotated[bool, typer.Option("--view", help="Open the result in the viewer.")] = False,
     one_based: OneBased = False,
@@ -47,9 +58,9 @@ def match(
         raise ShapekitError("say what to do with the map: -o map.txt, or --view")
     written = [file for path in outputs for file in _files_of(path)]
     for path in written:
-        check_output(path, [source, target, landmarks])
+        check_output(path, [source, target, landmarks, model])
     shapekit.plugins().configure(settings or [])
-    options = {"descriptor": descriptor} if descriptor else {}
+    options = {k: v for k, v in (("descriptor", descriptor), ("model", model)) if v}
     matcher = shapekit.plugins().create("matcher", method, **options)
     shapes = shapekit.load(source), shapekit.load(target)
     pins = checked_landmarks(landmarks, *shapes, first=one_based)
@@ -76,7 +87,7 @@ def match(
     }
     report(as_json, facts | counts, lines + verdict(found))
     if view:
-        found.show(landmarks=pins, method=matcher, descriptor=descriptor or "wks")
+        found.show(landmarks=pins, method=matcher, descriptor=descriptor, model=model)
 
 
 def _files_of(output: Path) -> list[Path]:

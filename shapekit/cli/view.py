@@ -8,11 +8,7 @@ import typer
 import shapekit
 
 from ..files import check_output
-from .common import Json, LandmarkPairs, OneBased, SavedMap, Settings, report
-
-
-def _option(metavar: str, about: str, *names: str) -> Any:
-    return typer.Option(*names, metavar=metavar, help=about)
+from .common import Json, LandmarkPairs, ModelFile, OneBased, SavedMap, Settings, option, report
 
 
 def view(
@@ -20,38 +16,39 @@ def view(
     target: Annotated[Path | None, typer.Argument(help="A mesh to match it to.")] = None,
     map_file: SavedMap = None,
     mode: Annotated[
-        str | None, _option("NAME", "colors, checker, lines, confidence, error or morph.")
+        str | None, option("NAME", "colors, checker, lines, confidence, error or morph.")
     ] = None,
     truth: Annotated[
-        str | None, _option("FILE", "The true map, or same-order, to show the error.")
+        str | None, option("FILE", "The true map, or same-order, to show the error.")
     ] = None,
-    morph: Annotated[float | None, _option("SHARE", "Where the morph starts, from 0 to 1.")] = None,
+    morph: Annotated[float | None, option("SHARE", "Where the morph starts, from 0 to 1.")] = None,
     landmarks: LandmarkPairs = None,
-    method: Annotated[str | None, _option("NAME", "The matcher, if not auto.")] = None,
+    method: Annotated[str | None, option("NAME", "The matcher, if not auto.")] = None,
     output: Annotated[
-        Path | None, _option("FILE", "Where the s key saves the map.", "--output", "-o")
+        Path | None, option("FILE", "Where the s key saves the map.", "--output", "-o")
     ] = None,
     descriptor: Annotated[
-        str | None, _option("NAME", "Colour one mesh by it; for two, compare clicked points by it.")
+        str | None, option("NAME", "Colour one mesh by it; for two, compare clicked points by it.")
     ] = None,
+    model: ModelFile = None,
     eigenfunctions: Annotated[
-        int | None, _option("COUNT", "Colour one mesh by its first eigenfunctions.")
+        int | None, option("COUNT", "Colour one mesh by its first eigenfunctions.")
     ] = None,
     values: Annotated[
-        Path | None, _option("FILE", "Colour one mesh by a row for each vertex.")
+        Path | None, option("FILE", "Colour one mesh by a row for each vertex.")
     ] = None,
-    channel: Annotated[int | None, _option("N", "The channel to start on, from 0.")] = None,
+    channel: Annotated[int | None, option("N", "The channel to start on, from 0.")] = None,
     screenshot: Annotated[
-        Path | None, _option("FILE", "Write a .png instead of opening a window.")
+        Path | None, option("FILE", "Write a .png instead of opening a window.")
     ] = None,
-    export: Annotated[Path | None, _option("FILE", "Write .html, .glb or .gltf instead.")] = None,
+    export: Annotated[Path | None, option("FILE", "Write .html, .glb or .gltf instead.")] = None,
     size: Annotated[
-        tuple[int, int] | None, _option("W H", "Pixels of the window or picture.")
+        tuple[int, int] | None, option("W H", "Pixels of the window or picture.")
     ] = None,
     up: Annotated[
-        str | None, _option("AXIS", "The file's axis that points up: x, y, z, -x, -y or -z.")
+        str | None, option("AXIS", "The file's axis that points up: x, y, z, -x, -y or -z.")
     ] = None,
-    turn: Annotated[float, _option("DEGREES", "Turn the shapes about that axis.")] = 0,
+    turn: Annotated[float, option("DEGREES", "Turn the shapes about that axis.")] = 0,
     one_based: OneBased = False,
     settings: Settings = None,
     as_json: Json = False,
@@ -59,7 +56,7 @@ def view(
     """Show MESH, or its match to TARGET."""
     written = [path for path in (screenshot, export) if path]
     for path in [*written, *filter(None, [output])]:
-        check_output(path, [mesh, target, map_file, truth, landmarks, values])
+        check_output(path, [mesh, target, map_file, truth, landmarks, values, model])
     shapekit.plugins().configure(settings or [])
     options = {
         "map": map_file,
@@ -71,6 +68,7 @@ def view(
     options |= {"method": method, "output": output, "one_based": one_based or None}
     options |= {
         "descriptor": descriptor,
+        "model": model,
         "eigenfunctions": eigenfunctions,
         "values": values,
         "channel": channel,

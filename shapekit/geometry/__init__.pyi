@@ -25,9 +25,12 @@ from .jit import kernel as kernel
 from .laplacian import laplace_beltrami as laplace_beltrami
 from .measures import area_vectors as area_vectors
 from .measures import face_areas as face_areas
+from .measures import gradient_matrix as gradient_matrix
+from .measures import hat_gradients as hat_gradients
 from .measures import lengths as lengths
 from .measures import normalised as normalised
 from .measures import sum_at_vertices as sum_at_vertices
+from .measures import tangent_frames as tangent_frames
 from .measures import vertex_gradients as vertex_gradients
 from .measures import vertex_normals as vertex_normals
 from .repair import Repair as Repair

@@ -10,7 +10,7 @@ import numpy as np
 import scipy.sparse
 
 from .jit import kernel
-from .measures import normalised
+from .measures import tangent_frames
 from .vectors import Vector, cross, dot, vector
 
 
@@ -24,8 +24,7 @@ class RigidFit:
         laplacian: scipy.sparse.csr_array,
         mirrored: bool,
     ) -> None:
-        first = normalised(np.cross(normals, np.eye(3)[np.abs(normals).argmin(axis=1)]))
-        self._frames = np.vstack([first, np.cross(normals, first), normals])
+        self._frames = np.vstack([*tangent_frames(normals), normals])
         self._edges = laplacian.indptr.astype(np.int64), laplacian.indices.astype(np.int64)
         tails = np.repeat(np.arange(len(rest)), np.diff(laplacian.indptr))
         self._spokes = (rest[laplacian.indices] - rest[tails]) * laplacian.data[:, None]

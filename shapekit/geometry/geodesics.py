@@ -9,16 +9,20 @@ from .jit import kernel
 
 
 def geodesic_distances(
-    vertices: np.ndarray, faces: np.ndarray, around: Lists, sources: np.ndarray
+    vertices: np.ndarray,
+    faces: np.ndarray,
+    around: Lists,
+    sources: np.ndarray,
+    limit: float = np.inf,
 ) -> np.ndarray:
-    """(s, n) distances from each source vertex, infinite on other pieces.
+    """(s, n) distances from each source vertex: infinite on other pieces, and soon after `limit`.
 
     `around` is `faces_around(faces, n)`.
     """
     distances = np.full((len(sources), len(vertices)), np.inf)
-    lengths = _opposite_lengths(vertices, faces)
+    lengths, limits = _opposite_lengths(vertices, faces), np.full(len(vertices), float(limit))
     for source, row in zip(sources, distances, strict=True):
-        _march(faces, lengths, *around, int(source), row, np.full(len(vertices), np.inf))
+        _march(faces, lengths, *around, int(source), row, limits)
     return distances
 
 

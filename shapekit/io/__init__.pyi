@@ -1,5 +1,6 @@
 from .fields import Field as Field
 from .fields import read_field as read_field
+from .fields import read_npy as read_npy
 from .fields import write_field as write_field
 from .gltf import write_scene as write_scene
 from .maps import OneWay as OneWay

@@ -10,6 +10,7 @@ from .pair import Pair as Pair
 from .pair import Progress as Progress
 from .pair import ProxyMap as ProxyMap
 from .pair import distinct as distinct
+from .proxy import PROXY_VERTICES as PROXY_VERTICES
 from .proxy import Proxy as Proxy
 from .proxy import prepare as prepare
 from .registration import register as register

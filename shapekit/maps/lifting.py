@@ -71,7 +71,7 @@ def _at_vertices(indices: np.ndarray) -> Places:
 def _one_way(found: ProxyMap, landing: Places, pins: np.ndarray) -> OneWay:
     source, target = found.pair.source, found.pair.target
     vertices = source.full.clean.vertices
-    corners, weights = source.locate(vertices, source.home, source.shape.vertices)
+    corners, weights = source.footing
     # The height above the proxy travels too, so that detail finer than it finds its twin.
     foot = geometry.interpolate(
         np.hstack([source.shape.vertices, source.shape.normals]), corners, weights

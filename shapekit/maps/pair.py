@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 
 import numpy as np
@@ -13,6 +13,7 @@ from ..cache import cached
 from .proxy import CoarseProxy, Proxy
 
 MOST_ANCHORS = 16
+GUIDE_CHANNELS = 26  # with a point and a normal, they fill whole vector registers
 
 Progress = Callable[[str], object]
 
@@ -65,6 +66,7 @@ class ProxyMap:
     backward: np.ndarray  # for each target vertex, a source vertex
     mirrored: bool = False
     deformed: np.ndarray | None = None  # `source.points` laid on `target.points`, if registered
+    guide: tuple[np.ndarray, np.ndarray] | None = None  # see `guided`
 
     @classmethod
     def from_features(
@@ -79,11 +81,28 @@ class ProxyMap:
         beside = self.pair.source.shape.neighbours, self.pair.target.shape.neighbours
         forward = geometry.nearest_by_walking(on_source, on_target, *beside, self.forward)
         backward = geometry.nearest_by_walking(on_target, on_source, *beside[::-1], self.backward)
-        return ProxyMap(self.pair, forward, backward, self.mirrored)
+        return replace(self, forward=forward, backward=backward, deformed=None)
 
     @property
     def reverse(self) -> ProxyMap:
-        return ProxyMap(self.pair.swapped, self.backward, self.forward, self.mirrored)
+        guide = self.guide and self.guide[::-1]
+        return ProxyMap(self.pair.swapped, self.backward, self.forward, self.mirrored, None, guide)
+
+    def guided(self, on_source: np.ndarray, on_target: np.ndarray) -> ProxyMap:
+        """This map, with (n, d) features of the full-size proxies for registration to keep to."""
+        both = np.vstack([on_source, on_target]).astype(np.float32)
+        both -= both.mean(axis=0)
+        variances, axes = np.linalg.eigh(both.T @ both / len(both))
+        main = both @ axes[:, -GUIDE_CHANNELS:] / np.sqrt(variances.sum() or 1)
+        return replace(self, guide=(main[: len(on_source)], main[len(on_source) :]))
+
+    def guiding_features(self) -> list[np.ndarray]:
+        """`guide` on this map's own proxies. With no guide, they have no columns."""
+        proxies = self.pair.source, self.pair.target
+        if self.guide is None:
+            return [np.empty((len(proxy), 0)) for proxy in proxies]
+        both = zip(proxies, self.guide, strict=True)
+        return [f[proxy.origin] if isinstance(proxy, CoarseProxy) else f for proxy, f in both]
 
     def then(self, other: ProxyMap) -> ProxyMap:
         """This map followed by one that starts on its target."""
@@ -103,7 +122,7 @@ class ProxyMap:
         else:
             forward = pair.target.home[self.forward[pair.source.origin]]
             backward = pair.source.home[self.backward[pair.target.origin]]
-        return ProxyMap(pair, forward, backward, self.mirrored)
+        return ProxyMap(pair, forward, backward, self.mirrored, None, self.guide)
 
 
 def distinct(candidates: Iterable[ProxyMap], most: int, apart: float = 0.04) -> Iterator[ProxyMap]:

@@ -15,6 +15,7 @@ from ..spectrum import EIGENFUNCTIONS
 
 PROXY_VERTICES = 3000
 COARSE_VERTICES = 700
+RELIEF_IN_FORM = 0.25
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,17 +69,44 @@ class Proxy:
         return bands / np.sqrt(self.areas @ bands**2 + 1e-5)
 
     @cached
-    def relief_slopes(self) -> np.ndarray:
-        """(n, 3) gradient of the finer band of `relief`."""
-        return geometry.vertex_gradients(self.points, self.shape.faces, self.relief[:, :1])[:, 0]
+    def form(self) -> np.ndarray:
+        """(n, 4) smooth normals, and the finer band of `relief` on a like scale."""
+        normals = geometry.normalised(self.blur(self.shape.normals, 1e-4))
+        return np.column_stack([normals, RELIEF_IN_FORM * self.relief[:, 0]]).astype(float)
+
+    @cached
+    def form_slopes(self) -> np.ndarray:
+        """(n, 4, 3) gradients of `form`."""
+        return geometry.vertex_gradients(self.points, self.shape.faces, self.form)
+
+    @cached
+    def frames(self) -> np.ndarray:
+        """(2, n, 3) tangent axes."""
+        return geometry.tangent_frames(self.shape.normals)
+
+    @cached
+    def gradient(self) -> scipy.sparse.csr_array:
+        """The (2n, n) matrix that gives gradients in `frames`, two rows a vertex."""
+        matrix = geometry.gradient_matrix(self.points, self.shape.faces, self.frames)
+        return matrix.astype(np.float32)
+
+    @cached
+    def footing(self) -> tuple[np.ndarray, np.ndarray]:
+        """The corners and weights of the place under each vertex of `full.clean`."""
+        return self.locate(self.full.clean.vertices, self.home, self.shape.vertices)
+
+    def lift(self, values: np.ndarray) -> np.ndarray:
+        """(n, d) values, interpolated at each vertex of the file."""
+        return self.full.lift(geometry.interpolate(values, *self.footing))
 
     def home_of(self, vertices: np.ndarray) -> np.ndarray:
         """A proxy vertex close to each of these vertices of the file."""
         return self.home[self.full.repair.clean_vertex[vertices]]
 
-    def distances(self, sources: np.ndarray) -> np.ndarray:
-        """(s, n) geodesic distances."""
-        return self.shape.geodesic_distances(sources) / self.size
+    def distances(self, sources: np.ndarray, limit: float = np.inf) -> np.ndarray:
+        """(s, n) geodesic distances, which may be infinite past `limit`."""
+        mesh = self.points, self.shape.faces, self.shape.faces_around
+        return geometry.geodesic_distances(*mesh, sources, limit)
 
     def locate(
         self, queries: np.ndarray, near: np.ndarray, points: np.ndarray | None = None
@@ -136,6 +164,11 @@ class CoarseProxy(Proxy):
     @cached
     def relief(self) -> np.ndarray:
         return self.fine.relief[self.origin]
+
+    @cached
+    def coarse(self) -> CoarseProxy:
+        every = np.arange(len(self))
+        return CoarseProxy(self.shape, self.shape, every, every, fine=self)
 
 
 def prepare(

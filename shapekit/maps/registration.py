@@ -11,15 +11,15 @@ from .. import geometry
 from ..geometry.vectors import dot, minus, vector
 from ..parallel import in_parallel
 from .pair import Pair, ProxyMap
+from .sliding import slider
 
 # A stiffness is a time of heat flow on a shape of unit area: the square of a length.
 SCHEDULE = ((5e-4, 12), (1e-4, 6))  # stiffness and steps
 ROTATION_BLUR = 6.0  # times the stiffness
 NORMAL_WEIGHT = 2.2  # against positions in pairing points, over the root of the stiffness
 GRIP = 0.2  # the pull along the surface, against 1 across it
-SLIDE = 50.0  # the pull of ridge to ridge, likewise
-REACH = 0.03  # the longest slide
-FLAT = 3000.0  # the squared slope of relief below which it is trusted less
+GUIDE_WEIGHT = 0.07  # of a map's own features, against positions in pairing points
+SLIDE = 35.0  # the pull of like forms onto each other, over the root of the stiffness
 MOMENTUM = 0.8
 SETTLING_STEPS = 3  # with the given map held, while rotations find their way
 LANDMARK_WEIGHT = 0.1  # as a share of the whole area
@@ -31,7 +31,7 @@ def register(found: ProxyMap, schedule: Schedule = SCHEDULE) -> ProxyMap:
     """Refine a map by deforming the source onto the target. The result has `deformed`.
 
     Each step pairs close points with like normals, both ways; pulls them together across the
-    surface; slides ridges onto ridges; and solves for the most rigid shape that complies.
+    surface; slides cusps onto cusps; and solves for the most rigid shape that complies.
     """
     source, target = found.pair.source, found.pair.target
     fit = geometry.RigidFit(
@@ -41,33 +41,29 @@ def register(found: ProxyMap, schedule: Schedule = SCHEDULE) -> ProxyMap:
     def local_step(points: np.ndarray, stiffness: float) -> tuple[np.ndarray, np.ndarray]:
         return fit(points, partial(source.spread, time=ROTATION_BLUR * stiffness))
 
-    points = found.deformed
+    points, is_rough = found.deformed, found.deformed is None
     if points is None:
         held, stiffness = target.points[found.forward], schedule[0][0]
         points, solve = source.blur(held, 1e-4).astype(float), _solver(found.pair, stiffness)
         for _ in range(SETTLING_STEPS):
             points = solve(held, local_step(points, stiffness)[1])
 
-    surface = target.points, target.shape.normals, target.areas, target.relief, target.relief_slopes
+    surface = target.points, target.shape.normals, target.areas
+    guides = [GUIDE_WEIGHT * each for each in found.guiding_features()]
     ahead = points
     for stiffness, steps in schedule:
         solve, normal_weight = _solver(found.pair, stiffness), NORMAL_WEIGHT * stiffness**0.5
         on_target = np.hstack(
-            [target.points, normal_weight * target.shape.normals], dtype=np.float32
+            [target.points, normal_weight * target.shape.normals, guides[1]], dtype=np.float32
         )
-        for _ in range(steps):
+        for step in range(steps):
             normals, rigid = local_step(ahead, stiffness)
-            on_source = np.hstack([ahead, normal_weight * normals], dtype=np.float32)
+            on_source = np.hstack([ahead, normal_weight * normals, guides[0]], dtype=np.float32)
             found = found.walked(on_source, on_target)
-            goals = _goals(
-                ahead,
-                source.areas,
-                source.relief,
-                found.forward,
-                found.backward,
-                *surface,
-                SLIDE * stiffness**0.5,
-            )
+            if not step:
+                slides, is_rough = slider(found, is_rough), False
+            goals = _goals(ahead, source.areas, found.forward, found.backward, *surface)
+            goals += SLIDE * stiffness**0.5 * slides(ahead, found.forward)
             points, previous = solve(goals, rigid), points
             ahead = points + MOMENTUM * (points - previous)
     return replace(found, deformed=points)
@@ -101,15 +97,11 @@ def _solver(pair: Pair, stiffness: float) -> Callable[[np.ndarray, np.ndarray], 
 def _goals(
     points: np.ndarray,
     areas: np.ndarray,
-    relief: np.ndarray,
     forward: np.ndarray,
     backward: np.ndarray,
     target_points: np.ndarray,
     target_normals: np.ndarray,
     target_areas: np.ndarray,
-    target_relief: np.ndarray,
-    target_slopes: np.ndarray,
-    flow: float,
 ) -> np.ndarray:
     """Where each point's partners would have it, on average."""
     goals, totals = np.zeros((len(points), 3)), np.zeros(len(points))
@@ -118,16 +110,11 @@ def _goals(
         i = link if outward else backward[link - len(forward)]
         j = forward[link] if outward else link - len(forward)
         gap = minus(vector(target_points, j), vector(points, i))
-        normal, slope = vector(target_normals, j), vector(target_slopes, j)
-        # A damped step of optical flow, never longer than about REACH.
-        mismatch = relief[i, 0] - target_relief[j, 0] + dot(gap, slope)
-        slide = flow * mismatch / (dot(slope, slope) + (mismatch / REACH) ** 2 + FLAT) * outward
+        normal = vector(target_normals, j)
         weight, across = areas[i] if outward else target_areas[j], (1 - GRIP) * dot(gap, normal)
         totals[i] += weight
         for axis in range(3):
-            goals[i, axis] += weight * (
-                GRIP * gap[axis] + across * normal[axis] + slide * slope[axis]
-            )
+            goals[i, axis] += weight * (GRIP * gap[axis] + across * normal[axis])
     for i in range(len(points)):
         for axis in range(3):
             goals[i, axis] = points[i, axis] + goals[i, axis] / totals[i]

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from .. import io, maps
-from ..api.describing import describe
+from ..api.describing import as_descriptor, describe
 from ..api.loading import ShapeLike, load
 from ..api.matching import checked_landmarks, match
 from ..api.stored import load_map
@@ -106,6 +106,7 @@ def _mesh_scene(
     shape: Shape,
     *,
     descriptor: Any = None,
+    model: Any = None,
     eigenfunctions: int | None = None,
     values: Any = None,
     channel: int | None = None,
@@ -114,12 +115,15 @@ def _mesh_scene(
     **others: Any,
 ) -> Scene:
     _refuse(others, "one shape")
+    if descriptor is not None or model is not None:
+        descriptor = as_descriptor(descriptor, model=model)
     if sum(each is not None for each in (descriptor, eigenfunctions, values)) > 1:
         raise ShapekitError("colour by only one of a descriptor, eigenfunctions and values")
     name, header = "value", list[str]()
     if descriptor is not None:
-        values = describe(shape, descriptor)
-        name = descriptor if isinstance(descriptor, str) else name_of(descriptor)
+        name, values = name_of(descriptor), describe(shape, descriptor)
+        labels = getattr(getattr(descriptor, "model", None), "about", {}).get("labels", ())
+        header = [f"probability of {label}" for label in labels]
     elif eigenfunctions is not None:
         name, values = "eigenfunction", shape.spectrum(eigenfunctions).vectors
         channel = min(1, eigenfunctions - 1) if channel is None else channel  # 0 is constant
@@ -147,7 +151,8 @@ def _pair_scene(
     map: PathLike | None = None,
     mode: str | None = None,
     truth: Any = None,
-    descriptor: Any = "wks",
+    descriptor: Any = None,
+    model: Any = None,
     landmarks: Any = None,
     method: Any = "auto",
     output: PathLike | None = None,
@@ -163,7 +168,9 @@ def _pair_scene(
         raise ShapekitError(f"there is no mode {mode!r}; choose from {', '.join(MODES)}")
     if mode == "error" and truth is None:
         raise ShapekitError("the error needs a ground-truth map; give one with --truth")
-    descriptor = plugins().create("descriptor", descriptor)
+    descriptor = as_descriptor(descriptor, "wks", model=model)
+    if model is not None:
+        method = plugins().create("matcher", method, model=model)
     found = subject if isinstance(subject, maps.Correspondence) else None
     shapes = found.shapes if found else (load(subject), load(target))
     points, pins = (

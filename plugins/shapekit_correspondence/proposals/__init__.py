@@ -2,6 +2,7 @@
 
 from .extremities import Extremities
 from .landmarks import Landmarks
+from .learned import Learned
 from .rigid import Rigid
 
-__all__ = ["Extremities", "Landmarks", "Rigid"]
+__all__ = ["Extremities", "Landmarks", "Learned", "Rigid"]

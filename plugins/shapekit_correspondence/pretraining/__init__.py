@@ -1,0 +1,1 @@
+"""How the shipped model is made: synthetic people and creatures, and the training on them."""

@@ -1,0 +1,48 @@
+"""Maps from a trained network's features."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+import shapekit
+from shapekit import maps
+from shapekit.api.describing import as_descriptor
+from shapekit.parallel import in_parallel
+
+from ..features import describe_pair
+
+SHIPPED = Path(__file__).parent.parent / "general.model"
+
+
+@dataclass(frozen=True)
+class Learned:
+    """Nearest neighbours in a model's features: by default, those of the shipped model."""
+
+    name = "learned"
+    model: str | Any = None
+
+    def __call__(self, pair: maps.Pair) -> list[maps.ProxyMap]:
+        if self.model is None:
+            on_source, on_target = in_parallel(shipped_features, (pair.source, pair.target))
+        else:
+            on_source, on_target = describe_pair(pair, as_descriptor(model=self.model))
+        return [
+            maps.ProxyMap.from_features(pair, on_source, on_target).guided(on_source, on_target)
+        ]
+
+
+def shipped_features(proxy: maps.Proxy) -> np.ndarray:
+    network = shipped_network()
+    return network.outputs(network.operators(proxy))
+
+
+@cache
+def shipped_network() -> Any:
+    from shapekit_learning.networks.spectral import DiffusionNet
+
+    return DiffusionNet(shapekit.load_model(SHIPPED))

@@ -1,0 +1,1 @@
+"""Score matchers, descriptors and other tools' maps against a dataset's ground truth."""

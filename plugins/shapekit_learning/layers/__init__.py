@@ -1,0 +1,1 @@
+"""The networks' torch modules. Only training and running a network import these."""
