@@ -35,12 +35,12 @@ def arrays(path: Path, subdivisions: int = 0) -> tuple[np.ndarray, np.ndarray]:
 
 
 def timed(
-    work: Callable[..., object], *arguments: object, repeats: int = 1
+    work: Callable[..., object], *arguments: object, repeats: int = 1, pause: float = 0.2
 ) -> tuple[float, object]:
     """The median seconds, each run with an empty cache of operators, and the last result."""
     seconds = []
     for _ in range(repeats):
-        time.sleep(0.2)  # lets the last job's BLAS threads stop spinning
+        time.sleep(pause)  # lets the last job's BLAS threads stop spinning
         with tempfile.TemporaryDirectory() as folder:
             os.environ["SHAPEKIT_CACHE_DIR"] = folder
             start = time.perf_counter()

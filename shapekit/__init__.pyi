@@ -1,6 +1,7 @@
 from . import geometry as geometry
 from . import io as io
 from . import maps as maps
+from . import symmetry as symmetry
 from . import testing as testing
 from . import transfer as transfer
 from . import viewer as viewer
@@ -9,6 +10,7 @@ from .api.loading import load as load
 from .api.loading import save as save
 from .api.matching import match as match
 from .api.stored import load_map as load_map
+from .api.symmetries import find_symmetry as find_symmetry
 from .errors import PluginWarning as PluginWarning
 from .errors import ShapekitError as ShapekitError
 from .hooks import hookimpl as hookimpl
@@ -19,4 +21,6 @@ from .registry import plugins as plugins
 from .shape import CleanShape as CleanShape
 from .shape import Shape as Shape
 from .spectrum import Spectrum as Spectrum
+from .symmetry.asymmetry import measure_asymmetry as measure_asymmetry
+from .symmetry.result import Symmetry as Symmetry
 from .viewer.showing import view as view

@@ -31,6 +31,12 @@ def shapekit_proposals() -> list[type]:
 
 
 @hookspec
+def shapekit_detectors() -> list[type]:
+    """Components called with the `Pair` of a shape and itself, returning its symmetries' maps."""
+    raise NotImplementedError
+
+
+@hookspec
 def shapekit_networks() -> list[type]:
     """Subclasses of `shapekit_learning.Network`, for `shapekit train`. Each is a descriptor too."""
     raise NotImplementedError

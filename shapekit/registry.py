@@ -17,7 +17,7 @@ from .errors import PluginWarning, ShapekitError
 from .files import PathLike, reading
 from .options import check_options, name_of, option_names, parse_option
 
-KINDS = ("descriptor", "matcher", "proposal", "network", "dataset", "format")
+KINDS = ("descriptor", "matcher", "proposal", "detector", "network", "dataset", "format")
 
 
 class Registry:

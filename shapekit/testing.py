@@ -17,6 +17,7 @@ import numpy as np
 from . import geometry, maps
 from .api.describing import describe
 from .api.matching import match
+from .api.symmetries import find_symmetry
 from .errors import ShapekitError
 from .files import PathLike
 from .options import name_of
@@ -31,15 +32,18 @@ _MOVES: dict[str, Callable[[np.ndarray], np.ndarray]] = {
 
 
 @cache
-def sample_shape() -> Shape:
-    """A closed, lumpy shape of 1,026 vertices with no symmetry."""
+def sample_shape(symmetric: bool = False) -> Shape:
+    """A closed, lumpy shape of 1,026 vertices, with no symmetry or with the mirror x = 0."""
     vertices = np.vstack([np.eye(3), -np.eye(3)])
     faces = np.array([(x, y, z) for x in (0, 3) for y in (1, 4) for z in (2, 5)])
     for _ in range(4):
         vertices, faces, _ = geometry.subdivide(vertices, faces)
     random = np.random.default_rng(1)
     directions = geometry.normalised(vertices + random.normal(0, 0.005, vertices.shape))
-    lumps = np.exp(9 * (directions @ geometry.normalised(random.normal(size=(7, 3))).T - 1))
+    peaks = geometry.normalised(random.normal(size=(7, 3))).T
+    lumps = np.exp(9 * (directions @ peaks - 1))
+    if symmetric:
+        lumps = (lumps + np.exp(9 * (directions * [-1, 1, 1] @ peaks - 1))) / 2
     radii = 1 + lumps @ np.linspace(0.3, 1.2, 7)
     return Shape(directions * radii[:, None] * [1.3, 1, 0.8], faces).clean
 
@@ -108,6 +112,15 @@ def check_proposal(proposal: Any) -> None:
         except ValueError as error:
             raise AssertionError(f"{name_of(propose)}: {error}") from error
         _require(first == second, propose, "is not deterministic")
+
+
+def check_detector(detector: Any) -> None:
+    """It finds the mirror of a shape that has just one, the same each time."""
+    run, shape = _checked_component("detector", detector), sample_shape(symmetric=True)
+    found, again = (_without_errors(lambda: find_symmetry(shape, run)) for _ in range(2))
+    _require(np.array_equal(found.indices, again.indices), run, "is not deterministic")
+    misses = geometry.lengths(found.map.points - shape.vertices * [-1, 1, 1]) / shape.area**0.5
+    _require(misses.mean() < 0.05, run, "does not find the mirror of a symmetric shape")
 
 
 def check_network(network: Any) -> None:

@@ -14,7 +14,7 @@ from shapekit import cli, options, testing
 EXAMPLE = ROOT / "plugins" / "example"
 BUILT_IN = [
     (kind, name)
-    for kind in ("descriptor", "matcher", "proposal", "network")
+    for kind in ("descriptor", "matcher", "proposal", "detector", "network")
     for name, component in shapekit.plugins().components(kind).items()
     if kind != "descriptor" or not hasattr(component, "fit")  # those need a model
 ]

@@ -86,14 +86,18 @@ def _refine(found: maps.ProxyMap) -> maps.ProxyMap:
     return maps.register(maps.zoomout(found, range(50, 101, 10)), BRIEFLY)
 
 
-def _merit(found: maps.ProxyMap) -> float:
+def is_conclusive(found: maps.ProxyMap) -> bool:
+    return maps.agreement(found) > 0.8
+
+
+def merit(found: maps.ProxyMap) -> float:
     """The score, with a preference for less bending that settles near ties."""
     return maps.score(found) + RIGIDITY_WEIGHT * maps.rigidity(found)
 
 
 def _leaders(candidates: list[maps.ProxyMap], most: int, margin: float) -> list[maps.ProxyMap]:
     """The best distinct maps within `margin` of the top merit, and always an unmirrored one."""
-    merits = {found: _merit(found) for found in candidates}
+    merits = {found: merit(found) for found in candidates}
     ranked = sorted(merits, key=merits.__getitem__, reverse=True)
     proper = [found for found in ranked if not found.mirrored]
 
@@ -105,11 +109,11 @@ def _leaders(candidates: list[maps.ProxyMap], most: int, margin: float) -> list[
 
 def _choose(finalists: list[maps.ProxyMap]) -> maps.ProxyMap:
     """The best map. It is mirrored only if the shapes have a handedness, or landmarks say so."""
-    best = max(finalists, key=lambda found: _merit(found) - MIRROR_MARGIN * found.mirrored)
+    best = max(finalists, key=lambda found: merit(found) - MIRROR_MARGIN * found.mirrored)
     rivals = [found for found in finalists if not found.mirrored]
     if not best.mirrored or not rivals:
         return best
-    proper = max(rivals, key=_merit)
+    proper = max(rivals, key=merit)
     if maps.landmark_error(proper) > maps.landmark_error(best) + LANDMARK_SLACK:
         return best
     # There by one map and back by the other reflects a shape onto itself. A person does that
@@ -118,4 +122,4 @@ def _choose(finalists: list[maps.ProxyMap]) -> maps.ProxyMap:
     if max(map(maps.score, reflections)) < np.clip(maps.score(best) - 0.1, *SYMMETRIC):
         return best
     unmirrored = in_parallel(_refine, (reflections[0].then(best), best.then(reflections[1])))
-    return max(proper, *unmirrored, key=_merit)
+    return max(proper, *unmirrored, key=merit)

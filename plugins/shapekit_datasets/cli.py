@@ -23,6 +23,9 @@ def benchmark(
     maps: Annotated[
         list[Path] | None, option("FOLDER", "Another tool's maps, named SOURCE_TARGET.txt.")
     ] = None,
+    detector: Annotated[
+        list[str] | None, option("NAME", "A symmetry detector, such as self-match.")
+    ] = None,
     output: Annotated[
         Path | None, option("FOLDER", "Where to write plots and tables.", "--output", "-o")
     ] = None,
@@ -48,6 +51,7 @@ def benchmark(
     shapekit.plugins().configure(settings or [])
     found = load_dataset(dataset, folder)
     entrants = {"methods": method, "descriptors": descriptor, "models": model, "maps": maps}
+    entrants["detectors"] = detector
     options: dict[str, Any] = {name: given or () for name, given in entrants.items()}
     options["pairs"] = int(pairs) if pairs and pairs.removeprefix("-").isdecimal() else pairs
     options |= {"points": points, "seed": seed, "disguise": not as_is}
@@ -59,6 +63,8 @@ def benchmark(
     written = reporting.write_report(results, folder.resolve().name, output) if output else []
 
     scored = f"{len(results[0].pairs)} pairs scored; {found.name} has {len(found.pairs)}"
+    if detector:
+        scored = f"{len(results[0].pairs)} shapes scored"
     lines = [
         *reporting.as_lines(results),
         f"{scored}. One fails above an error of {found.failure:g}.",

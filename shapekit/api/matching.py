@@ -1,6 +1,7 @@
 """Prepare two shapes, run a matcher on them, and lift its map."""
 
 import os
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -34,23 +35,21 @@ def match(
     shapes = load(source), load(target)
     pins = checked_landmarks(landmarks, *shapes)
 
-    def prepare(shape: Shape, keep: np.ndarray) -> maps.Proxy:
-        sizes = {
-            name: getattr(matcher, name)
-            for name in ("vertices", "eigenfunctions")
-            if hasattr(matcher, name)
-        }
-        return maps.prepare(shape, keep=keep, **sizes)
-
     report("Preparing the meshes")
     with single_threaded_blas():
-        proxies = in_parallel(prepare, shapes, pins.T)
+        proxies = in_parallel(partial(proxy_for, matcher), shapes, pins.T)
         on_proxies = [p.home_of(v) for p, v in zip(proxies, pins.T, strict=True)]
         pair = maps.Pair(proxies[0], proxies[1], np.column_stack(on_proxies), report)
         with blaming_the_plugin(f"matcher {name_of(matcher)}"):
             found = maps.checked_map(matcher(pair), pair).on(pair)
         report("Lifting the map to every vertex")
         return maps.lift(found, pins)
+
+
+def proxy_for(component: Any, shape: Shape, keep: Any = ()) -> "maps.Proxy":
+    """Of the size that the component's options ask for."""
+    names = (name for name in ("vertices", "eigenfunctions") if hasattr(component, name))
+    return maps.prepare(shape, keep=keep, **{name: getattr(component, name) for name in names})
 
 
 def checked_landmarks(landmarks: Any, source: Shape, target: Shape, first: int = 0) -> np.ndarray:

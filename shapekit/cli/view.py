@@ -15,15 +15,19 @@ def view(
     mesh: Annotated[Path, typer.Argument(help="The mesh to show, or the source of a match.")],
     target: Annotated[Path | None, typer.Argument(help="A mesh to match it to.")] = None,
     map_file: SavedMap = None,
+    symmetry: Annotated[
+        bool, typer.Option("--symmetry", help="Show one mesh's symmetry and its midline.")
+    ] = False,
     mode: Annotated[
-        str | None, option("NAME", "colors, checker, lines, confidence, error or morph.")
+        str | None,
+        option("NAME", "colors, checker, lines, confidence, error, morph; sides, asymmetry."),
     ] = None,
     truth: Annotated[
         str | None, option("FILE", "The true map, or same-order, to show the error.")
     ] = None,
     morph: Annotated[float | None, option("SHARE", "Where the morph starts, from 0 to 1.")] = None,
     landmarks: LandmarkPairs = None,
-    method: Annotated[str | None, option("NAME", "The matcher, if not auto.")] = None,
+    method: Annotated[str | None, option("NAME", "The matcher or detector.")] = None,
     output: Annotated[
         Path | None, option("FILE", "Where the s key saves the map.", "--output", "-o")
     ] = None,
@@ -60,6 +64,7 @@ def view(
     shapekit.plugins().configure(settings or [])
     options = {
         "map": map_file,
+        "symmetry": symmetry or None,
         "mode": mode,
         "truth": truth,
         "morph": morph,

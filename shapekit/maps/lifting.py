@@ -45,15 +45,19 @@ def lower(found: Correspondence, vertices: int) -> ProxyMap:
 def _place_on(
     target: Shape, source: Shape, points: np.ndarray, near: np.ndarray, certainty: np.ndarray
 ) -> OneWay:
-    """A map from a point by the target, and a vertex near it, for each vertex of `source.clean`."""
+    """A map from a point by the target, and a vertex near it, for each vertex of `source.clean`.
+
+    Those with a negative certainty are left unmatched.
+    """
     triangles, weights = target.closest_points(points, target.repair.original_vertex[near])
     corners = target.faces.take(triangles, axis=0)
     points = geometry.interpolate(target.vertices, corners, weights)
     indices = geometry.nearest_corner(target.vertices, corners, points)
+    unmatched = ~source.repair.kept | source.lift(certainty < 0)
 
     def lifted(values: np.ndarray, missing: float) -> np.ndarray:
         values = source.lift(values)
-        values[~source.repair.kept] = missing
+        values[unmatched] = missing
         return values
 
     arrays = [lifted(each, -1) for each in (indices, triangles, corners)]
@@ -90,6 +94,7 @@ def _one_way(found: ProxyMap, landing: Places, pins: np.ndarray) -> OneWay:
         carried[:, :3] + heights[:, None] * carried[:, 3:6],
         carried[:, 6].clip(0, 1),
     )
+    certainty[found.shared_areas()[0][main] == 0] = -1
     near = target.origin[geometry.heaviest_corner(*landing)[main]]
 
     pinned, goals = (

@@ -67,6 +67,8 @@ class ProxyMap:
     mirrored: bool = False
     deformed: np.ndarray | None = None  # `source.points` laid on `target.points`, if registered
     guide: tuple[np.ndarray, np.ndarray] | None = None  # see `guided`
+    # Masks of the vertices that have a match, on the full-size proxies, if not all of them do
+    overlap: tuple[np.ndarray, np.ndarray] | None = None
 
     @classmethod
     def from_features(
@@ -84,9 +86,15 @@ class ProxyMap:
         return replace(self, forward=forward, backward=backward, deformed=None)
 
     @property
+    def images(self) -> np.ndarray:
+        """(n, 3) where the source's vertices land among `target.points`."""
+        return self.pair.target.points[self.forward] if self.deformed is None else self.deformed
+
+    @property
     def reverse(self) -> ProxyMap:
-        guide = self.guide and self.guide[::-1]
-        return ProxyMap(self.pair.swapped, self.backward, self.forward, self.mirrored, None, guide)
+        guide, overlap = (each and each[::-1] for each in (self.guide, self.overlap))
+        ways = self.backward, self.forward
+        return ProxyMap(self.pair.swapped, *ways, self.mirrored, None, guide, overlap)
 
     def guided(self, on_source: np.ndarray, on_target: np.ndarray) -> ProxyMap:
         """This map, with (n, d) features of the full-size proxies for registration to keep to."""
@@ -98,11 +106,20 @@ class ProxyMap:
 
     def guiding_features(self) -> list[np.ndarray]:
         """`guide` on this map's own proxies. With no guide, they have no columns."""
-        proxies = self.pair.source, self.pair.target
         if self.guide is None:
-            return [np.empty((len(proxy), 0)) for proxy in proxies]
-        both = zip(proxies, self.guide, strict=True)
-        return [f[proxy.origin] if isinstance(proxy, CoarseProxy) else f for proxy, f in both]
+            return [np.empty((len(each), 0)) for each in (self.forward, self.backward)]
+        return self._sampled(self.guide)
+
+    def shared_areas(self) -> list[np.ndarray]:
+        """The areas of the source's vertices and of the target's, or 0 outside the `overlap`."""
+        areas = [self.pair.source.areas, self.pair.target.areas]
+        if self.overlap is None:
+            return areas
+        return [each * mask for each, mask in zip(areas, self._sampled(self.overlap), strict=True)]
+
+    def _sampled(self, values: tuple[np.ndarray, np.ndarray]) -> list[np.ndarray]:
+        both = zip((self.pair.source, self.pair.target), values, strict=True)
+        return [v[proxy.origin] if isinstance(proxy, CoarseProxy) else v for proxy, v in both]
 
     def then(self, other: ProxyMap) -> ProxyMap:
         """This map followed by one that starts on its target."""
@@ -122,7 +139,7 @@ class ProxyMap:
         else:
             forward = pair.target.home[self.forward[pair.source.origin]]
             backward = pair.source.home[self.backward[pair.target.origin]]
-        return ProxyMap(pair, forward, backward, self.mirrored, None, self.guide)
+        return ProxyMap(pair, forward, backward, self.mirrored, None, self.guide, self.overlap)
 
 
 def distinct(candidates: Iterable[ProxyMap], most: int, apart: float = 0.04) -> Iterator[ProxyMap]:

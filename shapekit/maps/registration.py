@@ -10,7 +10,7 @@ import scipy.sparse
 from .. import geometry
 from ..geometry.vectors import dot, minus, vector
 from ..parallel import in_parallel
-from .pair import Pair, ProxyMap
+from .pair import ProxyMap
 from .sliding import slider
 
 # A stiffness is a time of heat flow on a shape of unit area: the square of a length.
@@ -44,15 +44,16 @@ def register(found: ProxyMap, schedule: Schedule = SCHEDULE) -> ProxyMap:
     points, is_rough = found.deformed, found.deformed is None
     if points is None:
         held, stiffness = target.points[found.forward], schedule[0][0]
-        points, solve = source.blur(held, 1e-4).astype(float), _solver(found.pair, stiffness)
+        points, solve = source.blur(held, 1e-4).astype(float), _solver(found, stiffness)
         for _ in range(SETTLING_STEPS):
             points = solve(held, local_step(points, stiffness)[1])
 
-    surface = target.points, target.shape.normals, target.areas
+    areas, target_areas = found.shared_areas()
+    surface = target.points, target.shape.normals, target_areas
     guides = [GUIDE_WEIGHT * each for each in found.guiding_features()]
     ahead = points
     for stiffness, steps in schedule:
-        solve, normal_weight = _solver(found.pair, stiffness), NORMAL_WEIGHT * stiffness**0.5
+        solve, normal_weight = _solver(found, stiffness), NORMAL_WEIGHT * stiffness**0.5
         on_target = np.hstack(
             [target.points, normal_weight * target.shape.normals, guides[1]], dtype=np.float32
         )
@@ -62,7 +63,7 @@ def register(found: ProxyMap, schedule: Schedule = SCHEDULE) -> ProxyMap:
             found = found.walked(on_source, on_target)
             if not step:
                 slides, is_rough = slider(found, is_rough), False
-            goals = _goals(ahead, source.areas, found.forward, found.backward, *surface)
+            goals = _goals(ahead, areas, found.forward, found.backward, *surface)
             goals += SLIDE * stiffness**0.5 * slides(ahead, found.forward)
             points, previous = solve(goals, rigid), points
             ahead = points + MOMENTUM * (points - previous)
@@ -79,18 +80,20 @@ def register_both_ways(found: ProxyMap, schedule: Schedule = SCHEDULE) -> ProxyM
     return replace(there, deformed=(there.deformed + undone) / 2)
 
 
-def _solver(pair: Pair, stiffness: float) -> Callable[[np.ndarray, np.ndarray], np.ndarray]:
+def _solver(found: ProxyMap, stiffness: float) -> Callable[[np.ndarray, np.ndarray], np.ndarray]:
     """The points that best balance their goals, the landmarks, and a rigid shape's Laplacian."""
+    pair, areas = found.pair, found.shared_areas()[0]
     source, (pinned, pins) = pair.source, pair.landmarks.T
     solve: Callable[[np.ndarray], np.ndarray] = partial(source.spread, time=stiffness)
     pulls = np.zeros((len(source), 3))
-    if len(pinned):
-        weights = source.areas + LANDMARK_WEIGHT * np.bincount(pinned, minlength=len(source))
+    if len(pinned) or found.overlap:
+        areas = np.maximum(areas, 1e-4 * source.areas)  # or a loose piece would have no place
+        weights = areas + LANDMARK_WEIGHT * np.bincount(pinned, minlength=len(source))
         system = stiffness * source.shape.laplacian + scipy.sparse.diags_array(weights)
         solve = geometry.Cholesky(system).solve
         np.add.at(pulls, pinned, LANDMARK_WEIGHT * pair.target.points[pins])
-    areas = source.areas[:, None]
-    return lambda goals, rigid: solve(areas * goals + stiffness * rigid + pulls).astype(float)
+    held = areas[:, None]
+    return lambda goals, rigid: solve(held * goals + stiffness * rigid + pulls).astype(float)
 
 
 @geometry.kernel
@@ -117,5 +120,5 @@ def _goals(
             goals[i, axis] += weight * (GRIP * gap[axis] + across * normal[axis])
     for i in range(len(points)):
         for axis in range(3):
-            goals[i, axis] = points[i, axis] + goals[i, axis] / totals[i]
+            goals[i, axis] = points[i, axis] + goals[i, axis] / (totals[i] + 1e-300)
     return goals

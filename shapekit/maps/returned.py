@@ -34,8 +34,8 @@ def checked_map(found: object, pair: Pair) -> ProxyMap:
         raise ValueError("a map must be on the pair that was given, or on its `coarse`")
     ends = found.pair.source, found.pair.target
     forward, backward = checked(found.forward, *ends), checked(found.backward, *ends[::-1])
-    if found.guide is not None:
-        sizes = [(len(proxy), np.shape(found.guide[0])[-1]) for proxy in (pair.source, pair.target)]
-        if list(map(np.shape, found.guide)) != sizes:
-            raise ValueError(f"a guide must be two arrays, of shapes {sizes[0]} and {sizes[1]}")
+    sizes = [len(pair.source), len(pair.target)]
+    for arrays in (found.guide, found.overlap):
+        if arrays and (list(map(len, arrays)) != sizes or arrays[0][0].size != arrays[1][0].size):
+            raise ValueError(f"a guide or an overlap must be two like arrays, of {sizes} rows")
     return replace(found, forward=forward, backward=backward)

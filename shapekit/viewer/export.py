@@ -2,6 +2,7 @@
 
 import html
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,7 @@ from .. import io
 from ..appearance import Appearance, Material
 from ..files import writing
 from ..shape import Shape
-from .picture import MARKER_RADIUS, PLAIN, Picture
+from .picture import CURVE_RADIUS, MARKER_RADIUS, PLAIN, Picture
 
 SUFFIXES = (".glb", ".gltf", ".html")
 
@@ -69,16 +70,24 @@ def _as_scene(picture: Picture, gamma: float, brightness: float = 1) -> Any:
         colors = np.full((len(mesh.vertices), 3), color, np.uint8)
         return Shape(mesh.vertices, mesh.faces, Appearance(colors))
 
+    def rod(start: np.ndarray, end: np.ndarray, radius: float) -> Any:
+        return trimesh.creation.cylinder(radius, segment=[start, end], sections=6)
+
     step = np.array([1.15, 0, 0]) * max(
         np.ptp(panel.shape.vertices[:, 0]) for panel in picture.panels
     )
     parts = []
     for side, panel in enumerate(picture.panels):
         parts += meshes(panel.shape, side * step)
+        for curve in panel.curves:
+            few = curve[np.unique(np.linspace(0, len(curve) - 1, 200).astype(int))]
+            rods = [
+                rod(*ends, CURVE_RADIUS) for ends in pairwise(few) if np.any(ends[0] != ends[1])
+            ]
+            parts += meshes(solid(trimesh.util.concatenate(rods), 0), side * step) if rods else []
         for vertex, color in panel.markers:
             ball = solid(trimesh.creation.icosphere(2, MARKER_RADIUS), color)
             parts += meshes(ball, panel.shape.vertices[vertex] + side * step)
     for start, end, color in zip(*picture.links or ((), (), ()), strict=True):
-        rod = trimesh.creation.cylinder(0.0012, segment=[start, end + step], sections=6)
-        parts += meshes(solid(rod, color), np.zeros(3))
+        parts += meshes(solid(rod(start, end + step, 0.0012), color), np.zeros(3))
     return trimesh.Scene(parts)

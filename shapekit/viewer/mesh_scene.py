@@ -8,7 +8,7 @@ from ..appearance import Appearance
 from ..errors import ShapekitError
 from ..shape import Shape
 from .palette import Legend
-from .picture import Panel, Picture, Slider, title_of
+from .picture import PICKED, Panel, Picture, Slider, title_of
 
 
 class MeshScene:
@@ -37,7 +37,7 @@ class MeshScene:
             look = Appearance(legend.colors(values))
         if len(self.titles) > 1:
             slider = Slider("channel", self.channel, len(self.titles) - 1, True, self._show_channel)
-        markers = [] if self.picked is None else [(self.picked, (230, 30, 30))]
+        markers = [] if self.picked is None else [(self.picked, PICKED)]
         panel = Panel(
             Shape(self.points, self.shape.polygons, look), title_of(self.shape, ""), markers
         )

@@ -19,12 +19,11 @@ from ..options import name_of
 from ..shape import Shape
 from . import palette
 from .palette import Legend
-from .picture import Links, Marker, Panel, Picture, Slider, title_of
+from .picture import PICKED, Links, Marker, Panel, Picture, Slider, title_of
 from .posing import facing_alike
 
 MODES = ("colors", "checker", "lines", "confidence", "error", "morph")
 LINES = 40
-_PICKED = (230, 30, 30)
 _LANDMARKS = [(0, 0, 0), (255, 255, 255), (255, 140, 0), (0, 90, 255), (0, 150, 0), (200, 0, 200)]
 
 
@@ -172,9 +171,9 @@ class PairScene:
         if self.picked:
             panel, vertex = self.picked
             if panel == side:
-                markers.append((vertex, _PICKED))
+                markers.append((vertex, PICKED))
             elif not self.is_marking and self._ways[panel].matched[vertex]:
-                markers.append((int(self._ways[panel].indices[vertex]), _PICKED))
+                markers.append((int(self._ways[panel].indices[vertex]), PICKED))
         return markers
 
     def _set_mode(self, mode: str) -> None:

@@ -40,11 +40,11 @@ class Legend(NamedTuple):
         return cls(title, low, high)
 
 
-def smooth_colors(shape: Shape) -> np.ndarray:
-    """(n, 3) colours that change along the shape's three principal axes."""
-    clean = shape.clean.vertices
-    centre = clean.mean(axis=0)
-    along = (shape.vertices - centre) @ np.linalg.eigh(np.cov(clean.T))[1]
+def smooth_colors(shape: Shape, values: np.ndarray | None = None) -> np.ndarray:
+    """(n, 3) colours that change along the three principal axes of the vertices, or of values."""
+    values = shape.vertices if values is None else values
+    clean = values[shape.repair.original_vertex]
+    along = (values - clean.mean(axis=0)) @ np.linalg.eigh(np.cov(clean.T))[1][:, -3:]
     along *= np.where(np.sum(along**3, axis=0) < 0, -1, 1)  # the same colours in any pose
     spread = along[shape.repair.kept].std(axis=0)
     shares = np.tanh(along / np.maximum(spread, 0.05 * spread.max()))[:, [1, 2, 0]] / 2 + 0.5

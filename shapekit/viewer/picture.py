@@ -10,7 +10,8 @@ from ..shape import Shape
 from .palette import Legend
 
 PLAIN = (0.78, 0.8, 0.84)  # a mesh with no colour
-MARKER_RADIUS = 0.011
+MARKER_RADIUS, CURVE_RADIUS = 0.011, 0.002
+PICKED = (230, 30, 30)
 
 Marker = tuple[int, tuple[int, int, int]]  # a vertex and a colour
 
@@ -20,6 +21,7 @@ class Panel:
     shape: Shape  # posed and painted
     title: str
     markers: list[Marker] = field(default_factory=list)
+    curves: list[np.ndarray] = field(default_factory=list)  # of (p, 3) points, drawn in black
 
 
 class Links(NamedTuple):

@@ -13,24 +13,27 @@ from ..api.describing import as_descriptor, describe
 from ..api.loading import ShapeLike, load
 from ..api.matching import checked_landmarks, match
 from ..api.stored import load_map
+from ..api.symmetries import find_symmetry
 from ..errors import ShapekitError
 from ..files import PathLike, check_output, writing
 from ..options import name_of
 from ..registry import plugins
 from ..shape import Shape
+from ..symmetry import Symmetry
 from . import export as exporting
 from .mesh_scene import MeshScene
 from .opengl import require_opengl, start_probe
 from .pair_scene import MODES, PairScene
 from .picture import Scene
 from .posing import posed
+from .symmetry_scene import SymmetryScene
 
 IMAGES = (".png", ".jpg", ".jpeg", ".tif", ".tiff")
 LARGEST = 8192
 
 
 def view(
-    subject: "ShapeLike | maps.Correspondence",
+    subject: "ShapeLike | maps.Correspondence | Symmetry",
     target: ShapeLike = None,
     *,
     screenshot: PathLike | None = None,
@@ -39,7 +42,7 @@ def view(
     window: bool | None = None,
     **options: Any,
 ) -> None:
-    """Show one shape, two shapes matched, or a `Correspondence`.
+    """Show one shape, two shapes matched, a `Correspondence` or a `Symmetry`.
 
     It opens a window, or draws in the notebook if there is one, unless `screenshot` or `export`
     names a file to write instead. docs/viewer.md lists the other options.
@@ -57,12 +60,12 @@ def view(
     if window or screenshot:
         start_probe()
 
-    is_pair = target is not None or isinstance(subject, maps.Correspondence)
-    scene = (
-        _pair_scene(subject, target, **options)
-        if is_pair
-        else _mesh_scene(load(subject), **options)
-    )
+    if options.pop("symmetry", False) or isinstance(subject, Symmetry):
+        scene = _symmetry_scene(subject, target, **options)
+    elif target is not None or isinstance(subject, maps.Correspondence):
+        scene = _pair_scene(subject, target, **options)
+    else:
+        scene = _mesh_scene(load(subject), **options)
     if export:
         exporting.export(scene.picture(), Path(export))
     if in_notebook:
@@ -203,6 +206,22 @@ def _pair_scene(
         morph,
         one_based,
     )
+
+
+def _symmetry_scene(
+    subject: Any,
+    target: ShapeLike,
+    *,
+    mode: str = "colors",
+    method: Any = "self-match",
+    rigid: bool = False,
+    up: str | None = None,
+    turn: float = 0,
+    **others: Any,
+) -> Scene:
+    _refuse(others if target is None else {"target": target}, "a symmetry")
+    found = subject if isinstance(subject, Symmetry) else find_symmetry(subject, method)
+    return SymmetryScene(found, posed(found.shape, up, turn), mode, rigid)
 
 
 def _refuse(options: dict[str, Any], subject: str) -> None:

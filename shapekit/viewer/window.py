@@ -11,7 +11,7 @@ from vtkmodules.vtkRenderingCore import vtkCellPicker
 from .. import io
 from ..appearance import Material
 from ..errors import ShapekitError
-from .picture import MARKER_RADIUS, PLAIN, Links, Panel, Picture, Scene
+from .picture import CURVE_RADIUS, MARKER_RADIUS, PLAIN, Links, Panel, Picture, Scene
 
 SMOOTH_FROM = 1500  # vertices; a coarser mesh looks better with its facets
 CLICK_SLIP = 4  # pixels that the mouse may move in a click
@@ -200,6 +200,9 @@ class Window:
                 actor.prop.interpolation = "phong"
             cells = originals[own] if len(own) else originals[:, None]
             self._surfaces[actor] = side, cells, shape.vertices
+        for curve in panel.curves:
+            tube = pyvista.lines_from_points(curve).tube(radius=CURVE_RADIUS, n_sides=6)
+            self._add(tube, color="black", pickable=False)
         for vertex, color in panel.markers:
             self._add(
                 pyvista.Sphere(radius=MARKER_RADIUS, center=shape.vertices[vertex]),

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -31,9 +31,11 @@ class Extremities:
     def __post_init__(self) -> None:
         require_at_least(self, count=0)
 
-    def __call__(self, pair: maps.Pair) -> list[maps.ProxyMap]:
+    def __call__(self, pair: maps.Pair, mirrored: bool = False) -> list[maps.ProxyMap]:
         source, target = in_parallel(_Tips.of, (pair.source, pair.target), (ON_SOURCE, ON_TARGET))
-        on_source = source.fields.features(np.arange(ON_SOURCE))
+        on_source = source.fields.features(np.arange(ON_SOURCE), mirrored)
+        if mirrored:
+            source = replace(source, turns=-source.turns)
 
         def misfit(on_target: np.ndarray) -> float:
             ways = (on_source[::SPARSELY], on_target), (on_target[::SPARSELY], on_source)
@@ -41,7 +43,9 @@ class Extremities:
 
         pairings = _likeliest_pairings(source, target, PAIRINGS_A_MAP * self.count)
         ranked = sorted(map(target.fields.features, pairings), key=misfit)
-        rough = (maps.ProxyMap.from_features(pair.coarse, on_source, each) for each in ranked)
+        rough = (
+            maps.ProxyMap.from_features(pair.coarse, on_source, each, mirrored) for each in ranked
+        )
         # The first maps are already growing while later ones are drawn.
         return in_parallel(
             lambda found: maps.zoomout(found, ZOOM), maps.distinct(rough, self.count)

@@ -1,4 +1,4 @@
-"""What can be scored: a matcher, a bare descriptor, or a folder of another tool's maps."""
+"""What can be scored: a matcher, a bare descriptor, a detector, or another tool's maps."""
 
 from __future__ import annotations
 
@@ -91,6 +91,16 @@ class BareDescriptor(Entrant):
         return Attempt(
             indices, time.perf_counter() - start, tuple(f.astype(float) for f in features)
         )
+
+
+@dataclass(frozen=True)
+class Detector(Entrant):
+    """Of symmetry, so the source is the target."""
+
+    def __call__(self, source: Copy, target: Copy) -> Attempt:
+        start = time.perf_counter()
+        indices = shapekit.find_symmetry(source.shape, self.component).indices
+        return Attempt(source.restored_map(indices, source), time.perf_counter() - start)
 
 
 @dataclass(frozen=True)

@@ -12,11 +12,12 @@ import numpy as np
 import shapekit
 from shapekit.cache import content_hash, uncached
 from shapekit.files import PathLike
+from shapekit.options import name_of
 
 from ..dataset import Dataset, Pairs, Specimen, all_pairs, load_dataset
 from ..pairing import listed_pairs, sampled_pairs
 from . import measures
-from .entrants import Attempt, Copy, Entrant, StoredMaps, chosen_entrants, parts_of
+from .entrants import Attempt, Copy, Detector, Entrant, StoredMaps, chosen_entrants, parts_of
 from .journal import Journal, digest
 from .results import Result
 
@@ -29,6 +30,7 @@ def benchmark(
     descriptors: Iterable[Any] = (),
     models: Iterable[Any] = (),
     maps: Iterable[PathLike] = (),
+    detectors: Iterable[Any] = (),
     pairs: int | PathLike | None = None,
     points: int | None = None,
     seed: int = 0,
@@ -41,17 +43,19 @@ def benchmark(
     if seed < 0 or (points is not None and points < 1) or (isinstance(pairs, int) and pairs < 1):
         raise shapekit.ShapekitError("ask for 1 or more pairs and points, and a seed of 0 or more")
     found = load_dataset(dataset, folder)
-    if not found.pairs:
+    matching = [_many(each) for each in (methods, descriptors, models, maps)]
+    if not (detectors := _many(detectors)):
+        entrants, chosen = _matching(found, folder or dataset, matching, pairs, seed, one_based)
+    elif any(matching) or forgive_flips or isinstance(pairs, str | os.PathLike):
         raise shapekit.ShapekitError(
-            f"{folder or dataset}: no two of its meshes have a ground truth in common; give meshes "
-            "with the same triangles, or a .vts or landmark file named after each"
+            "detectors are scored on single shapes; give them on their own"
         )
-    known = all_pairs(found.specimens)
-    stored = [StoredMaps.find(Path(each), known, found.pairs, one_based) for each in _many(maps)]
-    entrants = [*chosen_entrants(*map(_many, (methods, descriptors, models))), *stored]
-    entrants = _named_apart(entrants or chosen_entrants(["auto"], (), ()))
-    chosen = _chosen_pairs(found, stored, pairs, seed)
-    rules = _Rules(found.failure, points, seed if disguise else None, forgive_flips)
+    else:
+        entrants, chosen = _detecting(found, folder or dataset, detectors, pairs, seed)
+    entrants = _named_apart(entrants)
+    rules = _Rules(
+        found.failure, points, seed if disguise else None, forgive_flips, bool(detectors)
+    )
     journal = Journal([found.specimens[0].path.resolve(), [each.name for each in entrants], rules])
 
     rows, hashes = {each.name: list[dict[str, Any]]() for each in entrants}, set()
@@ -70,12 +74,40 @@ def benchmark(
     return [Result(name, scored) for name, scored in rows.items()]
 
 
+def _matching(
+    dataset: Dataset, place: object, given: list[list[Any]], wanted: Any, seed: int, one_based: bool
+) -> tuple[list[Entrant], Pairs]:
+    if not dataset.pairs:
+        raise shapekit.ShapekitError(
+            f"{place}: no two of its meshes have a ground truth in common; give meshes "
+            "with the same triangles, or a .vts or landmark file named after each"
+        )
+    known = all_pairs(dataset.specimens)
+    stored = [StoredMaps.find(Path(each), known, dataset.pairs, one_based) for each in given[3]]
+    entrants = [*chosen_entrants(*given[:3]), *stored] or chosen_entrants(["auto"], (), ())
+    return entrants, _chosen_pairs(dataset, stored, wanted, seed)
+
+
+def _detecting(
+    dataset: Dataset, place: object, detectors: list[Any], wanted: Any, seed: int
+) -> tuple[list[Entrant], Pairs]:
+    made = [shapekit.plugins().create("detector", each) for each in detectors]
+    if not (pairs := [(each, each) for each in dataset.test if each.twins]):
+        raise shapekit.ShapekitError(
+            f"{place}: none of its meshes has a true symmetry; give .vts and .sym.vts files, "
+            "or TOPKIDS with its _sym.txt"
+        )
+    entrants: list[Entrant] = [Detector(name_of(each), each) for each in made]
+    return entrants, sampled_pairs(pairs, wanted, seed) if wanted else pairs
+
+
 @dataclass(frozen=True)
 class _Rules:
     failure: float
     points: int | None
     seed: int | None  # of the disguise, if there is one
     forgive_flips: bool
+    is_symmetry: bool
 
 
 class _Contest:
@@ -84,8 +116,12 @@ class _Contest:
     def __init__(self, source: Specimen, target: Specimen, rules: _Rules) -> None:
         self.specimens, self.rules = (source, target), rules
         self.shapes = source.load(), target.load()
-        assert source.truth and target.truth
-        here, there = source.truth(self.shapes[0]).paired_with(target.truth(self.shapes[1]))
+        if rules.is_symmetry:
+            assert source.twins
+            here, there = source.twins(self.shapes[0])
+        else:
+            assert source.truth and target.truth
+            here, there = source.truth(self.shapes[0]).paired_with(target.truth(self.shapes[1]))
         if not len(here):
             raise shapekit.ShapekitError(f"{source.path}: it shares no point with {target.path}")
         rows = measures.probe_rows(len(here), self.shapes[1], rules.points)

@@ -1,0 +1,12 @@
+from .asymmetry import Asymmetry as Asymmetry
+from .asymmetry import measure_asymmetry as measure_asymmetry
+from .composition import MOST_SYMMETRIES as MOST_SYMMETRIES
+from .composition import coarsened as coarsened
+from .composition import composed as composed
+from .composition import is_same as is_same
+from .composition import kind_and_order as kind_and_order
+from .motion import ROUND as ROUND
+from .motion import Motion as Motion
+from .motion import axes_of_revolution as axes_of_revolution
+from .motion import rigid_motion as rigid_motion
+from .result import Symmetry as Symmetry
