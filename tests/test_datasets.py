@@ -147,7 +147,12 @@ def test_the_curves_of_a_perfect_and_a_useless_descriptor(tmp_path, blob):
 
 @pytest.mark.parametrize(
     "text",
-    ["0 1\n2 0\n", "Pairs\r\n\r\nsource;target\r\n0.PLY;1.ply\r\n;\r\n2;0", '"0","1"\n2\t0\n'],
+    [
+        "0 1\n2 0\n",
+        "error,target,source\n3,1,0\n1,0,2\n",
+        "Pairs\r\n\r\nsource;target\r\n0.PLY;1.ply\r\n;\r\n2;0",
+        '"0","1"\n2\t0\n',
+    ],
 )
 def test_a_list_of_pairs_as_people_save_it(family, tmp_path, text):
     (tmp_path / "pairs.txt").write_bytes(text.encode())

@@ -126,6 +126,19 @@ def test_a_bump_is_located_and_measured(standing, rigid):
     assert measured.overall > standing.asymmetry(rigid).overall
 
 
+@pytest.mark.parametrize("mesh", [trimesh.creation.box(), trimesh.creation.cylinder(1, 3)])
+def test_a_coarse_symmetric_mesh_has_no_asymmetry(mesh):
+    assert find_symmetry(mesh).asymmetry().overall < 0.01
+
+
+def test_a_bump_is_located_on_a_posed_body():
+    shape = shapekit.load(WAVING)
+    vertex = geometry.lengths(shape.vertices - [0.1, 0.35, 0.2]).argmin()
+    values = find_symmetry(with_bump(shape, vertex, 0.04)).asymmetry().values
+    values = values - find_symmetry(shape).asymmetry().values  # a bent knee stands out too
+    assert np.linalg.norm(shape.vertices[values.argmax()] - shape.vertices[vertex]) < 0.03
+
+
 def test_a_left_shape_against_its_right_twin(run, blob):
     left = with_bump(blob, 500, 0.08)
     shapekit.save(left, "left.ply")

@@ -5,7 +5,7 @@ import shapekit
 from .auto import Auto
 from .descriptor import DescriptorMatcher
 from .functional_map import FunctionalMapMatcher
-from .proposals import Extremities, Landmarks, Rigid
+from .proposals import Extremities, Landmarks, Learned, Rigid
 
 
 @shapekit.hookimpl
@@ -15,4 +15,4 @@ def shapekit_matchers() -> list[type]:
 
 @shapekit.hookimpl
 def shapekit_proposals() -> list[type]:
-    return [Landmarks, Rigid, Extremities]
+    return [Learned, Landmarks, Rigid, Extremities]

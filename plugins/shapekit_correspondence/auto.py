@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 from typing import Any
 
@@ -21,14 +21,18 @@ from .proposals import Learned
 LANDMARK_SLACK = 0.04  # on a shape of unit area
 BRIEFLY = ((5e-4, 12),)  # a schedule of registration that is enough to compare maps
 DOUBTFUL = 0.4  # a best score under this is worth a second search
-RIGIDITY_WEIGHT = 0.5
+GENTLY = (5e-4, 12), (2e-4, 6)  # finishes a map between shapes that bend
+STIFFLY = (5e-3, 8), (1e-3, 6), (3e-4, 4)  # and one between shapes that do not
+KEEPS_ITS_FORM = 0.93  # a rigidity
+CHANCE_AGREEMENT, CONCLUSIVE = 0.6, 0.9
+RIGIDITY_WEIGHT, AGREEMENT_WEIGHT = 0.5, 0.3
 MIRROR_MARGIN = 0.01
 SYMMETRIC = 0.5, 0.65  # a shape's reflection onto itself is poor below, and surely real above
 
 
 @dataclass(frozen=True)
 class Auto:
-    """Try every registered proposal, and keep the map that registers best. Needs no settings."""
+    """Try the registered proposals, and keep the map that registers best. Needs no settings."""
 
     name = "auto"
     invariant_to = ("rigid motion", "scale")
@@ -44,21 +48,37 @@ class Auto:
     def __call__(self, pair: maps.Pair) -> maps.ProxyMap:
         pair.progress("Computing spectra")
         in_parallel(_compute_operators, (pair.source, pair.target))
-        finalists = self._finalists(pair)
-        if max(map(maps.score, finalists)) < DOUBTFUL:  # the way back starts from other points
-            finalists += [
-                maps.ProxyMap(pair, back.backward, back.forward, back.mirrored)
-                for back in self._finalists(pair.swapped)
-            ]
+        guided, rough = self._cascade(pair)
+        finalists = guided + self._finalists(pair, rough)
+        if max(map(maps.score, finalists)) < DOUBTFUL and not any(map(is_conclusive, guided)):
+            swapped = pair.swapped  # the way back starts from other points
+            rough = [_proposed_by(p, swapped) for p in _proposals() if not isinstance(p, Learned)]
+            finalists += [replace(m.reverse, pair=pair) for m in self._finalists(swapped, rough)]
         pair.progress("Refining the best")
-        return maps.register_both_ways(_choose(finalists))
+        best = _choose(finalists)
+        if best in guided and is_conclusive(best):
+            return best
+        if maps.rigidity(best) > KEEPS_ITS_FORM:
+            return maps.register_both_ways(replace(best, guide=None), STIFFLY)
+        return best if best in guided else maps.register_both_ways(best, GENTLY)
 
-    def _finalists(self, pair: maps.Pair) -> list[maps.ProxyMap]:
+    def _cascade(self, pair: maps.Pair) -> tuple[list[maps.ProxyMap], list[list[maps.ProxyMap]]]:
+        """The guided maps, registered; and each proposal's other maps."""
         pair.progress("Proposing maps")
-        rough = [_proposed_by(name, pair) for name in shapekit.plugins().components("proposal")]
-        if self.model is not None:
-            rough.append([found.on(pair.coarse) for found in Learned(self.model)(pair)])
+        guided, rough, is_settled = list[maps.ProxyMap](), [], False
+        for propose in [Learned(self.model)] * (self.model is not None) + _proposals():
+            if not (is_settled and getattr(propose, "skippable", False)):
+                found = _proposed_by(propose, pair)
+                guided += [maps.register_both_ways(m.on(pair)) for m in found if m.guide]
+                rough.append([m for m in found if not m.guide])
+                is_settled = not len(pair.landmarks) and any(map(is_conclusive, guided))
+        return guided, rough
+
+    def _finalists(self, pair: maps.Pair, rough: list[list[maps.ProxyMap]]) -> list[maps.ProxyMap]:
+        if not any(rough):
+            return []
         pair.progress("Choosing among them")
+        rough = [[found.on(pair.coarse) for found in each] for each in rough]
         hopeful = _leaders(list(chain(*rough)), most=2 * self.finalists, margin=0.2)
         # Rough maps of different kinds score unevenly, so each proposal's favourite goes on too.
         hopeful += [each[0] for each in rough if each and each[0] not in hopeful]
@@ -68,16 +88,23 @@ class Auto:
 
 
 def _compute_operators(proxy: maps.Proxy) -> object:
-    return proxy.coarse.basis, proxy.coarse.relief, proxy.form_slopes, proxy.shape.neighbours
+    return proxy.basis, proxy.form_slopes, proxy.shape.neighbours
 
 
-def _proposed_by(name: str, pair: maps.Pair) -> list[maps.ProxyMap]:
+def _proposals() -> list[Any]:
+    registry = shapekit.plugins()
+    made = [registry.create("proposal", name) for name in registry.components("proposal")]
+    return sorted(made, key=lambda propose: not isinstance(propose, Learned))
+
+
+def _proposed_by(propose: Any, pair: maps.Pair) -> list[maps.ProxyMap]:
     """A proposal's maps. One that breaks is left out: merely installing it must do no harm."""
-    propose = shapekit.plugins().create("proposal", name)
     try:
-        with blaming_the_plugin(f"proposal {name}"):
-            return [maps.checked_map(found, pair).on(pair.coarse) for found in propose(pair)]
+        with blaming_the_plugin(f"proposal {propose.name}"):
+            return [maps.checked_map(found, pair) for found in propose(pair)]
     except shapekit.ShapekitError as error:
+        if getattr(propose, "model", None) is not None:  # the user asked for this one
+            raise
         warnings.warn(f"{error}; it is left out", shapekit.PluginWarning, stacklevel=2)
         return []
 
@@ -87,12 +114,14 @@ def _refine(found: maps.ProxyMap) -> maps.ProxyMap:
 
 
 def is_conclusive(found: maps.ProxyMap) -> bool:
-    return maps.agreement(found) > 0.8
+    """Whether registration bore out its guide nearly everywhere, so that no search is needed."""
+    return maps.agreement(found) > CONCLUSIVE
 
 
 def merit(found: maps.ProxyMap) -> float:
-    """The score, with a preference for less bending that settles near ties."""
-    return maps.score(found) + RIGIDITY_WEIGHT * maps.rigidity(found)
+    """The score, with preferences that settle near ties: less bending, and a guide borne out."""
+    borne_out = max(maps.agreement(found) - CHANCE_AGREEMENT, 0)
+    return maps.score(found) + RIGIDITY_WEIGHT * maps.rigidity(found) + AGREEMENT_WEIGHT * borne_out
 
 
 def _leaders(candidates: list[maps.ProxyMap], most: int, margin: float) -> list[maps.ProxyMap]:
@@ -109,6 +138,8 @@ def _leaders(candidates: list[maps.ProxyMap], most: int, margin: float) -> list[
 
 def _choose(finalists: list[maps.ProxyMap]) -> maps.ProxyMap:
     """The best map. It is mirrored only if the shapes have a handedness, or landmarks say so."""
+    if len(finalists) == 1:
+        return finalists[0]
     best = max(finalists, key=lambda found: merit(found) - MIRROR_MARGIN * found.mirrored)
     rivals = [found for found in finalists if not found.mirrored]
     if not best.mirrored or not rivals:

@@ -11,17 +11,24 @@ from shapekit.io.tables import read_lines
 
 from .dataset import Pairs, Specimen
 
+HEADERS = ("source", "src", "from"), ("target", "tgt", "to")
+
 
 def listed_pairs(path: Path, specimens: list[Specimen], skip_absent: bool = False) -> Pairs:
-    """The pairs in a file with a source's name and a target's on each line."""
+    """The pairs in a file with a source's name and a target's on each line, or under a header."""
     named = {n.lower(): s for s in specimens for n in (s.path.name, s.path.stem, s.name)}
     pairs: Pairs = []
+    columns: list[int] = []
     with reading(path) as file:
         for number, line in read_lines(file):
-            cells = re.split(r"[\t,;|]" if re.search(r"[\t,;|]", line) else r"\s", line)
-            names = [name for cell in cells if (name := cell.strip().strip("\"'"))]
-            found = [named[name.lower()] for name in names if name.lower() in named]
-            if len(found) == len(names) == 2:
+            cells = re.split(r"[\t,;|]", line) if re.search(r"[\t,;|]", line) else line.split()
+            names = [cell.strip().strip("\"'").lower() for cell in cells]
+            titles = [[at for at, name in enumerate(names) if name in role] for role in HEADERS]
+            if all(titles) and not pairs and not named.keys() & names:
+                columns = [each[0] for each in titles]
+            names = [name for at in columns for name in names[at : at + 1]] or names
+            found = [named[name] for name in names if name in named]
+            if len(found) == 2:
                 if not all(each.truth for each in found) or found[0].template != found[1].template:
                     raise shapekit.ShapekitError(f"line {number}: that pair has no ground truth")
                 pairs.append((found[0], found[1]))
@@ -31,7 +38,7 @@ def listed_pairs(path: Path, specimens: list[Specimen], skip_absent: bool = Fals
                 )
         if not pairs and not skip_absent:
             raise shapekit.ShapekitError("it names no two of the folder's meshes on one line")
-    return pairs
+    return list(dict.fromkeys(pairs))
 
 
 def sampled_pairs(pairs: Pairs, count: int, seed: int) -> Pairs:

@@ -87,7 +87,9 @@ def symmetry(
         if sides:
             writes.append((io.write_field, sides, mirror.sides))
         if midline:
-            rows = [[at, *point] for at, each in enumerate(mirror.midline) for point in each.tolist()]
+            rows = [
+                [at, *point] for at, each in enumerate(mirror.midline) for point in each.tolist()
+            ]
             table = np.array(rows, float if midline.suffix.lower() == ".npy" else object)
             writes.append((io.write_field, midline, table, ["curve", "x", "y", "z"]))
         if labels and field:

@@ -10,7 +10,7 @@ import numpy as np
 from shapekit import geometry, maps, symmetry
 from shapekit.options import require_at_least
 from shapekit.parallel import in_parallel
-from shapekit_correspondence.auto import BRIEFLY, is_conclusive, merit
+from shapekit_correspondence.auto import BRIEFLY, merit
 from shapekit_correspondence.proposals import Extremities, Rigid
 from shapekit_correspondence.proposals.learned import shipped_network
 
@@ -18,6 +18,7 @@ from .group import generated
 from .region import narrowed
 
 FINALISTS = 2
+SURE = 0.8  # an agreement: shapes without a mirror stay well under it
 LIMB = 0.25  # of the area: the most that a sure model may leave out
 PARTIALITY = 0.1  # the further likeness asked of a map, for each share of the area left out
 RIGID_STARTS, HOPEFUL = 12, 8  # maps from ICP; and from each search, those that go on
@@ -48,7 +49,7 @@ class SelfMatch:
             return [mirror.as_map(pair)]
         learned = _polished(learned_reflection(pair))
         # A second symmetry would have made the features ambiguous.
-        if is_conclusive(learned) and _lost(learned) < LIMB:
+        if maps.agreement(learned) > SURE and _lost(learned) < LIMB:
             return [learned]
         pair.progress("Searching for symmetries")
         return self._searched(pair, learned)

@@ -66,12 +66,12 @@ class Proxy:
         detail = self.blur(np.arcsinh(self.spread(bending, 1e-5) / 20), 1e-4)
         form = self.blur(detail, 1e-3)
         bands = np.column_stack([detail - form, form - self.areas @ form])
-        return bands / np.sqrt(self.areas @ bands**2 + 1e-5)
+        return bands / np.sqrt(self.areas @ bands**2 + 1e-4)
 
     @cached
     def form(self) -> np.ndarray:
         """(n, 4) smooth normals, and the finer band of `relief` on a like scale."""
-        normals = geometry.normalised(self.blur(self.shape.normals, 1e-4))
+        normals = geometry.normalised(self.blur(self.shape.normals, 3e-4))
         return np.column_stack([normals, RELIEF_IN_FORM * self.relief[:, 0]]).astype(float)
 
     @cached

@@ -14,12 +14,13 @@ from .pair import ProxyMap
 from .sliding import slider
 
 # A stiffness is a time of heat flow on a shape of unit area: the square of a length.
-SCHEDULE = ((5e-4, 12), (1e-4, 6))  # stiffness and steps
+SCHEDULE = ((1e-3, 11), (3e-4, 6))  # stiffness and steps
 ROTATION_BLUR = 6.0  # times the stiffness
 NORMAL_WEIGHT = 2.2  # against positions in pairing points, over the root of the stiffness
 GRIP = 0.2  # the pull along the surface, against 1 across it
 GUIDE_WEIGHT = 0.07  # of a map's own features, against positions in pairing points
 SLIDE = 35.0  # the pull of like forms onto each other, over the root of the stiffness
+FASTEST_SLIDE = 0.8  # of a full step; with momentum, more would overshoot
 MOMENTUM = 0.8
 SETTLING_STEPS = 3  # with the given map held, while rotations find their way
 LANDMARK_WEIGHT = 0.1  # as a share of the whole area
@@ -64,7 +65,7 @@ def register(found: ProxyMap, schedule: Schedule = SCHEDULE) -> ProxyMap:
             if not step:
                 slides, is_rough = slider(found, is_rough), False
             goals = _goals(ahead, areas, found.forward, found.backward, *surface)
-            goals += SLIDE * stiffness**0.5 * slides(ahead, found.forward)
+            goals += min(SLIDE * stiffness**0.5, FASTEST_SLIDE) * slides(ahead, found.forward)
             points, previous = solve(goals, rigid), points
             ahead = points + MOMENTUM * (points - previous)
     return replace(found, deformed=points)

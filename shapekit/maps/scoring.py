@@ -12,9 +12,11 @@ RELIEF_WEIGHTS = np.array([0.65, 0.35])
 STRETCH_WEIGHT = 1.0
 LANDMARK_WEIGHT = 5.0
 NEARBY = 0.04  # on a shape of unit area
+SPARSELY = 4  # one vertex in this many is enough to measure agreement
 EVEN_ODDS, SPREAD = 0.2, 0.12  # the score at which maps are as often wrong as right
 
 _scores: WeakKeyDictionary[ProxyMap, float] = WeakKeyDictionary()
+_agreements: WeakKeyDictionary[ProxyMap, float] = WeakKeyDictionary()
 
 
 def score(found: ProxyMap) -> float:
@@ -53,12 +55,15 @@ def agreement(found: ProxyMap) -> float:
         return 0.0
 
     def one_way(way: ProxyMap) -> float:
-        (here, there), few = way.guiding_features(), way.pair.source.coarse
-        ends = geometry.nearest(here[few.origin], there), way.forward[few.origin]
-        agrees = geometry.lengths(np.subtract(*way.pair.target.points[np.array(ends)])) < NEARBY
-        return _mean(way, agrees[few.home])
+        (here, there), points = way.guiding_features(), way.pair.target.points
+        areas = way.shared_areas()[0]
+        few = np.flatnonzero(areas)[::SPARSELY]
+        gaps = points[geometry.nearest(here[few], there)] - points[way.forward[few]]
+        return float(np.average(geometry.lengths(gaps) < NEARBY, weights=areas[few]))
 
-    return (one_way(found) + one_way(found.reverse)) / 2
+    if found not in _agreements:
+        _agreements[found] = (one_way(found) + one_way(found.reverse)) / 2
+    return _agreements[found]
 
 
 def confidence(found: ProxyMap) -> np.ndarray:

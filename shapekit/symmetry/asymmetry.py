@@ -6,7 +6,7 @@ import numpy as np
 
 from .. import geometry, maps
 
-NEIGHBOURHOOD = 3e-3  # a time of heat flow on a shape of unit area: the square of a length
+NEIGHBOURHOOD = 6e-4  # a time of heat flow on a shape of unit area: the square of a length
 ROUNDS = 4
 
 
@@ -26,9 +26,10 @@ def measure_asymmetry(found: maps.Correspondence, rigid: bool = False) -> Asymme
     source, target = found.shapes
     proxy = maps.prepare(source)
     samples, points = source.repair.original_vertex[proxy.origin], proxy.points * proxy.size
-    known = found.matched[samples]
-    goals, trust = np.where(known[:, None], found.points[samples], 0), 1.0 * known
-    near = np.maximum(found.indices, 0)
+    under, shares = source.closest_points(proxy.shape.vertices, samples)
+    goals = geometry.interpolate(found.points, source.faces[under], shares)
+    known, near = np.isfinite(goals[:, 0]), np.maximum(found.indices, 0)
+    goals, trust = np.nan_to_num(goals), 1.0 * known
 
     def heights(placed: np.ndarray, near: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         triangles, weights = target.closest_points(placed, near)

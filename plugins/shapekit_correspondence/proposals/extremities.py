@@ -26,6 +26,7 @@ class Extremities:
     """Pair the shapes' extremities in many ways, and grow the `count` best into maps."""
 
     name = "extremities"
+    skippable = True
     count: int = 18
 
     def __post_init__(self) -> None:

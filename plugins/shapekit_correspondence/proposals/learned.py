@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 import shapekit
-from shapekit import maps
+from shapekit import geometry, maps
 from shapekit.api.describing import as_descriptor
 from shapekit.parallel import in_parallel
 
@@ -24,16 +24,16 @@ class Learned:
     """Nearest neighbours in a model's features: by default, those of the shipped model."""
 
     name = "learned"
+    skippable = True
     model: str | Any = None
 
     def __call__(self, pair: maps.Pair) -> list[maps.ProxyMap]:
         if self.model is None:
-            on_source, on_target = in_parallel(shipped_features, (pair.source, pair.target))
+            features = in_parallel(shipped_features, (pair.source, pair.target))
         else:
-            on_source, on_target = describe_pair(pair, as_descriptor(model=self.model))
-        return [
-            maps.ProxyMap.from_features(pair, on_source, on_target).guided(on_source, on_target)
-        ]
+            features = list(describe_pair(pair, as_descriptor(model=self.model)))
+        forward, backward = in_parallel(geometry.nearest, features, features[::-1])
+        return [maps.ProxyMap(pair, forward, backward).guided(*features)]
 
 
 def shipped_features(proxy: maps.Proxy) -> np.ndarray:

@@ -9,6 +9,7 @@ import numpy as np
 
 from shapekit import geometry, maps
 from shapekit.options import require_at_least
+from shapekit.parallel import in_parallel
 
 NORMAL_WEIGHT = 0.15
 _AXIS_SWAPS = np.array(
@@ -25,13 +26,14 @@ class Rigid:
     """The `count` best results of ICP on points and normals, from 96 pairings of principal axes."""
 
     name = "rigid"
+    skippable = True
     count: int = 4
 
     def __post_init__(self) -> None:
         require_at_least(self, count=1)
 
     def __call__(self, pair: maps.Pair) -> list[maps.ProxyMap]:
-        source, target = pair.coarse.source, pair.coarse.target
+        source, target = in_parallel(lambda proxy: proxy.coarse, (pair.source, pair.target))
         (source_axes, source_variances), (target_axes, target_variances) = map(
             _axes, (source, target)
         )
