@@ -7,6 +7,8 @@ import trimesh
 import shapekit
 from conftest import STANDING, WAVING, disguised, moved, soup, with_junk
 from shapekit import maps
+from shapekit_correspondence.proposals import Extremities
+from shapekit_correspondence.proposals.learned import SHIPPED
 
 
 def mirror_image(shape):
@@ -65,6 +67,42 @@ def test_a_person_is_never_mirrored_unless_landmarks_say_so(people):
 
 def test_unlike_shapes_are_a_poor_match(blob):
     assert shapekit.match(blob, STANDING).quality < 0.5
+
+
+def test_the_command_says_that_a_teapot_is_no_person(data, run):
+    teapot = next((data / "wild").glob("teapot.*"))
+    assert "a poor match" in run("match", teapot, STANDING, "-o", "map.txt")
+
+
+def test_the_shipped_model_alone_matches_people(people):
+    found = shapekit.match(STANDING, WAVING, "descriptor", model=SHIPPED, refine=False)
+    assert np.mean(maps.geodesic_errors(found, people)) < 2
+    assert SHIPPED.stat().st_size < 10e6
+
+
+def test_a_conclusive_map_stops_the_searches_but_not_a_plugin(monkeypatch):
+    calls = []
+
+    class Mine:
+        name = "mine"
+
+        def __call__(self, pair):
+            calls.append(pair)
+            return []
+
+    plugin = type("Plugin", (), {"shapekit_proposals": shapekit.hookimpl(lambda _: [Mine])})
+    shapekit.plugins().register(plugin(), "mine")
+    monkeypatch.setattr(Extremities, "__call__", Mine.__call__)
+    assert shapekit.match(STANDING, WAVING).quality > 0.9
+    assert len(calls) == 1
+
+
+def test_confidence_is_lowest_where_the_shapes_differ(people):
+    shape = people.source
+    spot = shape.geodesic_distances(np.linalg.norm(shape.vertices - [0, 0.2, 0.2], axis=1).argmin())
+    growth = 0.25 * np.exp(-((spot / 0.07) ** 2))[:, None] * shape.normals
+    confidence = shapekit.match((shape.vertices + growth, shape.faces), WAVING).confidence
+    assert confidence[spot < 0.07].mean() < 0.6 * np.median(confidence)
 
 
 def test_dirty_files_are_matched_by_their_own_vertices(blob):

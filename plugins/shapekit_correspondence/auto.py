@@ -36,7 +36,7 @@ class Auto:
 
     name = "auto"
     invariant_to = ("rigid motion", "scale")
-    vertices: int = 3000
+    vertices: int = 3600
     finalists: int = 3
     model: str | Any = None
 

@@ -9,7 +9,7 @@ from ..shape import Shape
 from .correspondence import Correspondence
 from .pair import Pair, ProxyMap
 from .proxy import Proxy, prepare
-from .scoring import confidence, quality, score
+from .scoring import confidence, quality
 
 TEAR = 4  # a triangle's image is torn once an edge grows this many times
 
@@ -24,7 +24,7 @@ def lift(found: ProxyMap, landmarks: np.ndarray | None = None) -> Correspondence
         there = target.locate(found.deformed, found.forward)
         back = source.locate(target.points, found.backward, found.deformed)
     both = in_parallel(_one_way, (found, found.reverse), (there, back), (pins, pins[:, ::-1]))
-    stored = StoredMap(both[0], both[1], float(quality(score(found))), found.mirrored)
+    stored = StoredMap(both[0], both[1], quality(found), found.mirrored)
     return Correspondence(stored, source.full, target.full)
 
 

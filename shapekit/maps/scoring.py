@@ -13,7 +13,9 @@ STRETCH_WEIGHT = 1.0
 LANDMARK_WEIGHT = 5.0
 NEARBY = 0.04  # on a shape of unit area
 SPARSELY = 4  # one vertex in this many is enough to measure agreement
-EVEN_ODDS, SPREAD = 0.2, 0.12  # the score at which maps are as often wrong as right
+AGREEMENT_WEIGHT = 0.35
+EVEN_ODDS, SPREAD = 0.15, 0.1  # the evidence under which a map is poor, with room for caution
+RISK_WEIGHTS = np.array([1.8, 0.3, 0.9])
 
 _scores: WeakKeyDictionary[ProxyMap, float] = WeakKeyDictionary()
 _agreements: WeakKeyDictionary[ProxyMap, float] = WeakKeyDictionary()
@@ -67,14 +69,25 @@ def agreement(found: ProxyMap) -> float:
 
 
 def confidence(found: ProxyMap) -> np.ndarray:
-    """From 0 to 1 for each source vertex: the score of its surroundings and of the whole map."""
-    source, local = found.pair.source, _vertex_scores(found)
-    return quality((source.blur(local, 1e-3) + _mean(found, local)) / 2)
+    """From 0 to 1 for each source vertex: the map's quality, less where it shows signs of error.
+
+    Those are stretch, and differences in broad form and in the guiding features.
+    """
+    source, target = found.pair.source, found.pair.target
+    here, there = found.guiding_features()
+    signs = (
+        _stretches(source, found.images),
+        (source.relief[:, 1] - target.relief[found.forward, 1]) ** 2,
+        geometry.lengths(here - there[found.forward]),
+    )
+    risk = source.blur(RISK_WEIGHTS @ signs, 1e-3).astype(float)
+    return quality(found) / (1 + risk**2)
 
 
-def quality(scores: np.ndarray | float) -> np.ndarray:
-    """Scores on a scale from 0 to 1, where under 0.5 is poor."""
-    return (1 + np.tanh((np.asarray(scores, float) - EVEN_ODDS) / (2 * SPREAD))) / 2
+def quality(found: ProxyMap) -> float:
+    """From 0 to 1, where under 0.5 is poor: the score, and how well a guide was borne out."""
+    evidence = score(found) + AGREEMENT_WEIGHT * agreement(found)
+    return float(1 + np.tanh((evidence - EVEN_ODDS) / (2 * SPREAD))) / 2
 
 
 def _mean(found: ProxyMap, values: np.ndarray) -> float:
