@@ -9,7 +9,7 @@ from shapekit_datasets.benchmarking.measures import path_errors, probe_rows
 from shapekit_datasets.pairing import sampled_pairs
 
 FOLDERS = "FAUST_r TOSCA_r SMAL_r TOSCA_r_noniso Femurs Molars TOPKIDS SHREC16/holes SHREC16/cuts"
-PAIRS = 16
+PAIRS = 8
 
 
 def main() -> None:

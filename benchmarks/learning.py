@@ -2,13 +2,14 @@
 
 python benchmarks/learning.py WORK_FOLDER [NAME...]
 
-NAME is a descriptor, or `shrec11`. Models are kept in the folder, and not trained twice.
+NAME is a descriptor, `shrec11` or `operators`. The folder keeps the models for later runs.
 """
 
 import json
 import os
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -16,9 +17,11 @@ import numpy as np
 import shapekit
 import shapekit_datasets
 import shapekit_learning
-from common import data
+from common import data, timed
 
-NAMES = "hks wks learned-spectral spectral-cnn lscnn gcnn acnn monet diffusion-net shrec11"
+NAMES = (
+    "hks wks learned-spectral spectral-cnn lscnn gcnn acnn monet diffusion-net shrec11 operators"
+)
 PAIRS, SHAPES_A_CLASS = 40, 10
 
 
@@ -68,13 +71,24 @@ def on_shrec11(work: Path) -> str:
     return f"SHREC11: {right} of {len(tests)} right, after {minutes:.1f} core-minutes"
 
 
+def preparing(_: Path) -> str:
+    def prepare(name: str, path: Path) -> None:
+        network = shapekit.plugins().create("network", name)
+        network.operators(network.prepare(shapekit.load(path)))
+
+    path, names = data("FAUST/registrations/*.ply")[0], ("diffusion-net", "monet", "acnn")
+    seconds = [f"{name} {timed(prepare, name, path, repeats=5)[0]:.2f}" for name in names]
+    return f"Seconds to prepare 6,890 vertices: {', '.join(seconds)}"
+
+
 def main() -> None:
     work = Path(sys.argv[1])
     work.mkdir(parents=True, exist_ok=True)
     print("| descriptor | training (core-minutes) | bare | bare, flips forgiven | refined |")
     print("|---|---|---|---|---|")
     for name in sys.argv[2:] or NAMES.split():
-        print(on_shrec11(work) if name == "shrec11" else on_faust(name, work), flush=True)
+        others = {"shrec11": on_shrec11, "operators": preparing}
+        print(others.get(name, partial(on_faust, name))(work), flush=True)
 
 
 if __name__ == "__main__":

@@ -14,7 +14,7 @@ from symmetric import lumpy
 
 SYMMETRIC = "FAUST_r/off/*0[89]?.off TOSCA_r/off/* SMAL_r/shapes_test/* TOPKIDS/*.off FAUST_scans/*"
 ASYMMETRIC = "Femurs/meshes/*.ply Molars/meshes/*.off"
-GENERATED = 40
+GENERATED, REAL = 20, 12  # shapes in a set
 
 
 def main() -> None:
@@ -22,7 +22,7 @@ def main() -> None:
         f"generated, {m=}": [lumpy(seed, m) for seed in range(GENERATED)] for m in (True, False)
     }
     patterns = f"{SYMMETRIC} {ASYMMETRIC} SHREC11/*/test/*.obj".split()
-    sets |= {pattern: data(pattern)[:: 4 if "SHREC" in pattern else 1] for pattern in patterns}
+    sets |= {each: data(each)[:: -(-len(data(each)) // REAL)] for each in patterns}
     print("| shapes | count | found | as partial | with further ones | seconds |")
     print("|---|---|---|---|---|---|")
     for name, shapes in sets.items():

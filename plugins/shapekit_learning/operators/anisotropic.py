@@ -4,6 +4,8 @@ import numpy as np
 import scipy.sparse
 
 from shapekit import geometry, maps
+from shapekit.geometry.cholesky import LANES, aligned_block
+from shapekit.parallel import in_parallel
 
 from .patches import Patches
 
@@ -31,19 +33,31 @@ def anisotropic_laplacian(
 
 def heat_weights(proxy: maps.Proxy, heading: np.ndarray, levels: list[Patches]) -> list[np.ndarray]:
     """For each level, (s, kernels, NEIGHBOURS) weights: by direction, and within that by time."""
-    kernels: list[list[np.ndarray]] = [[] for _ in levels]
-    areas = proxy.areas.astype(np.float32)[:, None]
-    for angle in np.arange(DIRECTIONS) * np.pi / DIRECTIONS:
+
+    def along(angle: float) -> list[np.ndarray]:
         laplacian = anisotropic_laplacian(proxy, heading, angle)
-        for patches, found in zip(levels, kernels, strict=True):
-            time, columns = STEP_TIME * patches.radius**2, np.arange(len(patches.centres))
-            solver = geometry.Cholesky(scipy.sparse.diags_array(proxy.areas) + time * laplacian)
-            heat = np.full((len(proxy), len(columns)), 1e-20, np.float32)  # no denormal numbers
-            heat[patches.centres, columns] = 1
-            for step in range(1, max(STEPS) + 1):
-                heat = solver.solve(heat)
-                if step in STEPS:
-                    found.append(heat[patches.centres[patches.members], columns[:, None]])
-                heat *= areas
-    weights = [np.maximum(np.stack(found, axis=1), 1e-12) for found in kernels]
+        return [_kernels(proxy, laplacian, patches) for patches in levels]
+
+    directions = in_parallel(along, np.arange(DIRECTIONS) * np.pi / DIRECTIONS)
+    weights = [np.maximum(np.hstack(level), 1e-12) for level in zip(*directions, strict=True)]
     return [each / each.sum(axis=2, keepdims=True) for each in weights]
+
+
+def _kernels(proxy: maps.Proxy, laplacian: scipy.sparse.csr_array, patches: Patches) -> np.ndarray:
+    """(s, steps, NEIGHBOURS) heat from each centre, at its patch's members."""
+    time, count = STEP_TIME * patches.radius**2, len(patches.centres)
+    solver = geometry.Cholesky(scipy.sparse.diags_array(proxy.areas) + time * laplacian)
+    # Working in the solver's own order, a block at a time, keeps the heat in the cache.
+    rows, heat = np.argsort(solver.order)[patches.centres], aligned_block(len(proxy))
+    areas = np.repeat(proxy.areas[solver.order, None], LANES, axis=1).astype(np.float32)
+    kernels = np.empty((count, len(STEPS), patches.members.shape[1]), np.float32)
+    for centres in np.split(np.arange(count), range(LANES, count, LANES)):
+        heat[:] = 1e-20  # no denormal numbers
+        heat[rows[centres], centres % LANES] = 1
+        members = rows[patches.members[centres]], centres[:, None] % LANES
+        for step in range(1, max(STEPS) + 1):
+            solver.solve_in_place(heat)
+            if step in STEPS:
+                kernels[centres, STEPS.index(step)] = heat[members]
+            heat *= areas
+    return kernels
