@@ -27,8 +27,8 @@ class LearnedSpectral(Learned):
     name = "learned-spectral"
     tasks = ("descriptor", "correspondence")
     eigenfunctions: int = 200
-    bands: int = 90
-    channels: int = 64
+    bands: int = 56
+    channels: int = 40
 
     def __post_init__(self) -> None:
         require_at_least(self, channels=1, bands=max(4, self.channels))
