@@ -17,8 +17,6 @@ from .errors import PluginWarning, ShapekitError
 from .files import PathLike, reading
 from .options import check_options, name_of, option_names, parse_option
 
-KINDS = ("descriptor", "matcher", "proposal", "detector", "network", "dataset", "format")
-
 
 class Registry:
     """The installed plugins, those added since, and the options set on the command line."""
@@ -26,7 +24,7 @@ class Registry:
     def __init__(self) -> None:
         self.manager = pluggy.PluginManager("shapekit")
         self.manager.add_hookspecs(hooks)
-        self.settings: dict[str, dict[str, Any]] = {}
+        self.settings: dict[type, dict[str, Any]] = {}
         self.problems: list[str] = []
         self._found: dict[str, dict[str, tuple[Any, str]]] = {}
         self.register(importlib.import_module("shapekit.io.formats"), "shapekit")
@@ -39,7 +37,9 @@ class Registry:
                 self._report(point.name, f"failed to load ({type(error).__name__}: {error})")
 
     def register(self, plugin: object, name: str) -> None:
-        """Add a module or object that has `@hookimpl` functions."""
+        """Add a module or object that has `@hookimpl` functions, and any `hookspecs` of its own."""
+        if specifications := getattr(plugin, "hookspecs", None):
+            self.manager.add_hookspecs(specifications)
         self.manager.register(plugin, name)
         self._found.clear()
 
@@ -61,6 +61,14 @@ class Registry:
                 raise ShapekitError(f"the plugin failed to load ({cause}); mend it") from error
             if not any(hook.spec for hook in self.manager.get_hookcallers(module) or ()):
                 raise ShapekitError("it implements no hook; see docs/plugins.md for their names")
+
+    @property
+    def kinds(self) -> list[str]:
+        """What the hooks provide, apart from commands: "descriptor", "matcher" and so on."""
+        hooks = (name for name, hook in vars(self.manager.hook).items() if hook.spec)
+        return [
+            name.removeprefix("shapekit_")[:-1] for name in hooks if name != "shapekit_commands"
+        ]
 
     def provided(self, kind: str) -> dict[str, tuple[Any, str]]:
         """By name, what the hook `shapekit_<kind>s` returns, and the plugin that it came from."""
@@ -86,7 +94,7 @@ class Registry:
             if component not in known and not spelled:
                 raise ShapekitError(f"no {kind} is named {component!r}; choose from {_list(known)}")
             component = known.get(component) or known[str(spelled)]
-            options = self.settings.get(component.name, {}) | options
+            options = self.settings.get(component, {}) | options
         if not callable(component):
             raise ShapekitError(f"give a {kind}'s name or an instance of one, not {component!r}")
         check_options(component, options, self.components(kind).values())
@@ -99,18 +107,19 @@ class Registry:
 
     def configure(self, assignments: Iterable[str]) -> None:
         """Set components' options from texts of the form `name.option=value`."""
-        known = {name: item for kind in KINDS for name, item in self.components(kind).items()}
+        known = [item for kind in self.kinds for item in self.components(kind).values()]
         for assignment in assignments:
             key, equals, text = assignment.partition("=")
             name, _, option = key.strip().rpartition(".")
             if not equals or not name:
                 raise ShapekitError(f"--set {assignment}: write it as name.option=value")
-            if name not in known:
-                choices = _list(name for name in known if option_names(known[name]))
+            if not (named := [item for item in known if item.name == name]):
+                choices = _list({item.name for item in known if option_names(item)})
                 raise ShapekitError(f"--set {assignment}: {name!r} is not one of {choices}")
             option = option.replace("-", "_")
-            value = parse_option(known[name], option, text.strip())
-            self.settings.setdefault(name, {})[option] = value
+            for item in [item for item in named if option in option_names(item)] or named:
+                value = parse_option(item, option, text.strip())
+                self.settings.setdefault(item, {})[option] = value
 
     def _named(self, hook: Callable[[], Any], plugin: str, kind: str) -> list[tuple[str, Any]]:
         try:

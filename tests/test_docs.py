@@ -11,7 +11,7 @@ import pytest
 
 import shapekit
 from conftest import ROOT
-from shapekit import cli, hooks, registry, testing
+from shapekit import cli, hooks, testing
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 HOOKS = [name for name in vars(hooks) if name.startswith("shapekit_")]
@@ -52,6 +52,6 @@ def test_every_command_and_component_is_in_the_manual():
     shapekit.plugins().register(cli, "commands")
     for name in shapekit.plugins().components("command"):
         assert f"shapekit {name}" in manual
-    for kind in set(registry.KINDS) - {"format"}:
+    for kind in set(shapekit.plugins().kinds) - {"format"}:
         for name in shapekit.plugins().components(kind):
             assert f"`{name}`" in manual

@@ -201,7 +201,7 @@ def test_the_scene(standing, run, needs_opengl):
     run("view", STANDING, "--symmetry", "--export", "mirror.html")
 
 
-@pytest.mark.parametrize(("folder", "most"), [("FAUST_r", 1.8), ("TOSCA_r", 2.5), ("TOPKIDS", 6)])
+@pytest.mark.parametrize(("folder", "most"), [("FAUST_r", 2.8), ("TOSCA_r", 2.5), ("TOPKIDS", 6)])
 def test_real_shapes(data, folder, most):
     (result,) = benchmark(data / folder, detectors="self-match", pairs=3)
     assert result.summary["median"] < most

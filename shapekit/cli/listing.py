@@ -21,7 +21,7 @@ def listing(context: typer.Context, as_json: Json = False) -> None:
         return
     facts: dict[str, Any] = {}
     lines = []
-    for kind in registry.KINDS:
+    for kind in registry.plugins().kinds:
         lines.append(f"{kind}s")
         facts[f"{kind}s"] = entries = []
         for name, (component, plugin) in registry.plugins().provided(kind).items():

@@ -69,10 +69,13 @@ def read_lines(path: Path) -> list[tuple[int, str]]:
     ]
 
 
-def parse_table(path: Path) -> Table:
+def parse_table(path: Path, gaps: bool = False) -> Table:
+    """With `gaps`, a cell left empty among numbers is NaN."""
     lines = read_lines(path)
     separator = _separator([line for _, line in lines[len(lines) // 2 :][:50]])
     rows = [split_cells(line, separator) for _, line in lines]
+    if gaps:
+        _mark_gaps(rows, [line.count(separator) + 1 for _, line in lines])
     kinds = [tuple(i for i, cell in enumerate(row) if is_number(cell)) for row in rows]
     if not any(kinds):
         raise ShapekitError("it holds no numbers; give a row of numbers a line")
@@ -97,6 +100,16 @@ def parse_table(path: Path) -> Table:
             )
     body = [row + [""] * (width - len(row)) for row in rows[first:]]
     return Table(body, header, list(numeric), separator)
+
+
+def _mark_gaps(rows: list[list[str]], widths: list[int]) -> None:
+    bodies = [
+        at for at, row in enumerate(rows) if sum(map(is_number, row[-4:])) > len(row[-4:]) / 2
+    ]
+    first = min(bodies, default=len(rows))
+    last = max(map(len, rows[max(first - 1, 0) :]), default=0)
+    for row, width in zip(rows[first:], widths[first:], strict=True):
+        row[:] = [cell or "nan" for cell in row] + ["nan"] * (last - len(row)) * (width >= last)
 
 
 def is_number(cell: str) -> bool:

@@ -1,0 +1,1 @@
+"""Statistics, retrieval and structure of shapes."""
