@@ -75,12 +75,34 @@ class Shape:
     @cached
     def repair(self) -> geometry.Repair:
         """How `clean` relates to this mesh."""
-        if not len(self.faces):
-            raise ShapekitError(f"{self.name}: has no faces; mesh the point cloud first")
-        repair = geometry.repair_mesh(self.vertices, self.faces)
+        if self.is_cloud:
+            repair = geometry.reconstruct(self.vertices)
+            fault = "its points do not form a surface; give more of them, or a mesh"
+        else:
+            repair = geometry.repair_mesh(self.vertices, self.faces)
+            fault = "its faces have no area; export the mesh again"
         if not len(repair.faces):
-            raise ShapekitError(f"{self.name}: its faces have no area; export the mesh again")
+            raise ShapekitError(f"{self.name}: {fault}")
         return repair
+
+    @property
+    def is_cloud(self) -> bool:
+        """Whether it was given with no faces."""
+        return not np.any(self.polygons.sizes >= 3)
+
+    @property
+    def surface(self) -> Shape:
+        """The shape itself; for a point cloud, a twin whose `faces` join its points.
+
+        The twin has no `polygons`, so it is still drawn and written as a cloud.
+        """
+        return self if len(self.faces) else self._twin
+
+    @cached
+    def _twin(self) -> Shape:
+        twin, faces = object.__new__(Shape), self.repair.original_vertex[self.repair.faces]
+        vars(twin).update(vars(self), faces=frozen(faces), hash=self.hash, _clean=self.clean)
+        return twin
 
     @property
     def clean(self) -> CleanShape:
@@ -164,7 +186,7 @@ class Shape:
     def closest_points(
         self, points: ArrayLike, near: np.ndarray | None = None
     ) -> tuple[np.ndarray, np.ndarray]:
-        """The (p,) rows of `faces` and (p, 3) weights of the surface's closest points.
+        """The (p,) rows of `surface.faces` and (p, 3) weights of the closest points.
 
         With a vertex `near` each point, the search stays on that part of the surface.
         """
@@ -184,8 +206,9 @@ class Shape:
         return repair.original_face[faces], weights
 
     def point_at(self, triangles: np.ndarray, weights: np.ndarray) -> np.ndarray:
-        """The (p, 3) points with these barycentric weights in these rows of `faces`."""
-        return geometry.interpolate(self.vertices, self.faces.take(triangles, axis=0), weights)
+        """The (p, 3) points with these barycentric weights in these rows of `surface.faces`."""
+        corners = self.surface.faces.take(triangles, axis=0)
+        return geometry.interpolate(self.vertices, corners, weights)
 
     def show(self, values: Any = None, **options: Any) -> Any:
         """View it, coloured by (n, ...) values or a file of them. See `shapekit.view`."""

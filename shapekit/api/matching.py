@@ -49,7 +49,8 @@ def match(
 def proxy_for(component: Any, shape: Shape, keep: Any = ()) -> "maps.Proxy":
     """Of the size that the component's options ask for."""
     names = (name for name in ("vertices", "eigenfunctions") if hasattr(component, name))
-    return maps.prepare(shape, keep=keep, **{name: getattr(component, name) for name in names})
+    sizes = {name: getattr(component, name) for name in names}
+    return maps.prepare(shape.surface, keep=keep, **sizes)
 
 
 def checked_landmarks(landmarks: Any, source: Shape, target: Shape, first: int = 0) -> np.ndarray:

@@ -33,6 +33,7 @@ from .measures import sum_at_vertices as sum_at_vertices
 from .measures import tangent_frames as tangent_frames
 from .measures import vertex_gradients as vertex_gradients
 from .measures import vertex_normals as vertex_normals
+from .reconstruction import reconstruct as reconstruct
 from .repair import Repair as Repair
 from .repair import repair_mesh as repair_mesh
 from .rotations import closest_rotation as closest_rotation

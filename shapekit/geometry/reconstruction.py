@@ -1,0 +1,77 @@
+"""A surface through a point cloud."""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from .cloud_normals import fit_normals, orient_normals
+from .connectivity import distinct_rows, pieces
+from .gaps import close_gaps
+from .measures import lengths, normalised
+from .repair import Repair, repair_mesh
+from .triangulation import BLOCK, triangulate
+
+GUIDES = 30_000  # the most points at which normals are fitted
+GAP = 60  # edges: a longer loop is a boundary
+SCRAP = 0.01  # of the faces: a smaller piece is an error of the triangulation
+STRAY = 4  # widths of a usual neighbourhood: a point farther from the surface is not on it
+
+
+def reconstruct(points: np.ndarray) -> Repair:
+    """A mesh whose vertices are the points, less their noise; with no faces if there is none."""
+    firsts, numbers = distinct_rows(points)
+    centre = points.mean(axis=0)
+    places, faces = points[firsts] - centre, np.empty((0, 3), np.int64)
+    width = 0.0
+    if len(places) >= 3:
+        guides = _thinned(places)
+        normals, beside = fit_normals(guides)
+        width = float(np.median(lengths(guides[beside[:, -1]] - guides)))
+        normals = orient_normals(guides, normals, beside)
+        places, normals = _smoothed(places, guides, normals, beside.shape[1])
+        # Points on a grid would tie for their triangles.
+        places += np.random.default_rng(0).normal(0, 1e-5 * width, places.shape)
+        faces = triangulate(places, normals)
+        piece = pieces(faces, len(places))[faces[:, 0]]
+        faces = close_gaps(places, faces[np.bincount(piece)[piece] >= SCRAP * len(faces)], GAP)
+    places = places[numbers] + centre
+    repair = repair_mesh(places, firsts[faces])
+    if not len(repair.faces):
+        return repair
+    return replace(
+        repair,
+        kept=lengths(repair.vertices[repair.clean_vertex] - places) <= STRAY * width,
+        original_face=np.arange(len(repair.faces)),
+        flipped=np.zeros(len(repair.faces), bool),
+    )
+
+
+def _thinned(points: np.ndarray) -> np.ndarray:
+    """The means of at most GUIDES clusters."""
+    if len(points) <= GUIDES:
+        return points
+    seeds = np.random.default_rng(0).choice(len(points), GUIDES, replace=False)
+    cluster = KDTree(points[seeds]).query(points)[1]
+    sums = np.column_stack([np.bincount(cluster, along) for along in points.T])
+    return sums / np.bincount(cluster)[:, None]
+
+
+def _smoothed(
+    points: np.ndarray, guides: np.ndarray, normals: np.ndarray, count: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """The points moved onto the surface that their nearest guides suggest, and its normals."""
+    tree, places, directions = KDTree(guides), np.empty_like(points), np.empty_like(points)
+    for first in range(0, len(points), BLOCK // 8):
+        rows = slice(first, first + BLOCK // 8)
+        gaps, beside = tree.query(points[rows], count)
+        theirs = normals[beside]
+        alike = np.einsum("nkd,nd->nk", theirs, theirs[:, 0]).clip(0)
+        weights = alike * np.exp(-2 * (gaps / gaps[:, -1:]) ** 2)
+        own = directions[rows] = normalised(np.einsum("nk,nkd->nd", weights, theirs))
+        # A chord is square to the mean of its ends' normals, so a curved surface does not shrink.
+        heights = np.einsum(
+            "nkd,nkd->nk", points[rows, None] - guides[beside], theirs + own[:, None]
+        )
+        places[rows] = points[rows] - own * np.average(heights / 2, 1, weights)[:, None]
+    return places, directions
