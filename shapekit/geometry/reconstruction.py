@@ -13,7 +13,7 @@ from .repair import Repair, repair_mesh
 from .triangulation import BLOCK, triangulate
 
 GUIDES = 30_000  # the most points at which normals are fitted
-GAP = 60  # edges: a longer loop is a boundary
+GAP = 60  # edges: a longer loop is a boundary, as is a shorter one in a small cloud
 SCRAP = 0.01  # of the faces: a smaller piece is an error of the triangulation
 STRAY = 4  # widths of a usual neighbourhood: a point farther from the surface is not on it
 
@@ -21,20 +21,17 @@ STRAY = 4  # widths of a usual neighbourhood: a point farther from the surface i
 def reconstruct(points: np.ndarray) -> Repair:
     """A mesh whose vertices are the points, less their noise; with no faces if there is none."""
     firsts, numbers = distinct_rows(points)
+    if len(firsts) < 3:
+        return repair_mesh(points, np.empty((0, 3), np.int64))
     centre = points.mean(axis=0)
-    places, faces = points[firsts] - centre, np.empty((0, 3), np.int64)
-    width = 0.0
-    if len(places) >= 3:
-        guides = _thinned(places)
-        normals, beside = fit_normals(guides)
-        width = float(np.median(lengths(guides[beside[:, -1]] - guides)))
-        normals = orient_normals(guides, normals, beside)
-        places, normals = _smoothed(places, guides, normals, beside.shape[1])
-        # Points on a grid would tie for their triangles.
-        places += np.random.default_rng(0).normal(0, 1e-5 * width, places.shape)
-        faces = triangulate(places, normals)
-        piece = pieces(faces, len(places))[faces[:, 0]]
-        faces = close_gaps(places, faces[np.bincount(piece)[piece] >= SCRAP * len(faces)], GAP)
+    guides = _thinned(points[firsts] - centre)
+    normals, beside = fit_normals(guides)
+    width = float(np.median(lengths(guides[beside[:, -1]] - guides)))
+    normals = orient_normals(guides, normals, beside)
+    places, normals = _smoothed(points[firsts] - centre, guides, normals, beside.shape[1])
+    # Points on a grid would tie for their triangles.
+    shaken = places + np.random.default_rng(0).normal(0, 1e-5 * width, places.shape)
+    faces = _mended(places, triangulate(shaken, normals))
     places = places[numbers] + centre
     repair = repair_mesh(places, firsts[faces])
     if not len(repair.faces):
@@ -45,6 +42,16 @@ def reconstruct(points: np.ndarray) -> Repair:
         original_face=np.arange(len(repair.faces)),
         flipped=np.zeros(len(repair.faces), bool),
     )
+
+
+def _mended(places: np.ndarray, faces: np.ndarray) -> np.ndarray:
+    """Without scraps, and with its gaps closed."""
+    piece = pieces(faces, len(places))[faces[:, 0]]
+    faces = faces[np.bincount(piece)[piece] >= SCRAP * len(faces)]
+    faces = close_gaps(places, faces, min(GAP, int(len(faces) ** 0.5 / 2)))
+    # A face that hung by one corner has been closed by its own reverse.
+    numbers = distinct_rows(np.sort(faces, axis=1))[1]
+    return faces[np.bincount(numbers)[numbers] == 1]
 
 
 def _thinned(points: np.ndarray) -> np.ndarray:

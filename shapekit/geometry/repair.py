@@ -6,10 +6,9 @@ import numpy as np
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
-from . import connectivity
+from . import connectivity, welding
 from .measures import area_vectors, lengths
 
-WELD_DISTANCE = 1e-7  # of the shape's extent: the rounding of single precision
 SPECK_AREA = 1e-3  # of the largest piece's
 SPECK_FACES = 1e-2  # of all faces
 
@@ -21,22 +20,25 @@ class Repair:
     vertices: np.ndarray
     faces: np.ndarray
     clean_vertex: np.ndarray  # for each original vertex: its clean one, or the nearest if dropped
-    kept: np.ndarray  # for each original vertex: False if it is unused or on a speck
+    kept: np.ndarray  # for each original vertex: False if it is unused, or its piece was dropped
     original_vertex: np.ndarray  # for each clean vertex: the first original one welded into it
     original_face: np.ndarray  # for each clean face
     flipped: np.ndarray  # for each clean face: whether its corners were reversed
 
 
 def repair_mesh(vertices: np.ndarray, faces: np.ndarray) -> Repair:
-    """Weld seams, drop empty and repeated faces, unused vertices and specks, and face outward."""
+    """Weld, face outward, and drop empty and repeated faces, unused vertices, specks and shells."""
     original_face = connectivity.distinct_faces(faces)
     clean = faces.take(original_face, axis=0)
     boundary, pairs = connectivity.pair_half_edges(clean)
-    welded = _weld(vertices, clean, boundary)
-    if np.any(welded != np.arange(len(vertices))):
-        original_face = connectivity.distinct_faces(welded[faces])
-        clean = welded[faces[original_face]]
-        pairs = connectivity.pair_half_edges(clean)[1]
+    welded = np.arange(len(vertices))
+    for rule in (welding.seams, welding.cracks, welding.doubles):
+        twins = rule(vertices, clean, boundary)
+        if np.any(twins != np.arange(len(vertices))):
+            welded = twins[welded]
+            original_face = connectivity.distinct_faces(welded[faces])
+            clean = welded[faces[original_face]]
+            boundary, pairs = connectivity.pair_half_edges(clean)
 
     piece = connectivity.pieces(clean, len(vertices))[clean[:, 0]]
     flipped = _against_neighbours(clean, pairs)
@@ -50,6 +52,11 @@ def repair_mesh(vertices: np.ndarray, faces: np.ndarray) -> Repair:
 
     speck = (areas < SPECK_AREA * areas.max(initial=0)) & (sizes < SPECK_FACES * len(clean))
     solid = ~(speck | (areas == 0))[piece]
+    if np.count_nonzero(~speck & (areas > 0)) > 1:
+        from .enclosure import enclosed_pieces  # most meshes need not wait for numba
+
+        hidden = enclosed_pieces(vertices, clean[solid], piece[solid])[piece[solid]]
+        solid[solid] = ~hidden | hidden.all()
     used = np.zeros(len(vertices), bool)
     clean = clean.compress(solid, axis=0)
     used[clean] = True
@@ -66,22 +73,6 @@ def repair_mesh(vertices: np.ndarray, faces: np.ndarray) -> Repair:
         original_face=original_face[solid],
         flipped=flipped[solid],
     )
-
-
-def _weld(vertices: np.ndarray, faces: np.ndarray, boundary: np.ndarray) -> np.ndarray:
-    """Each vertex's first twin. Only boundary vertices have twins: closed sheets stay apart."""
-    welded = np.arange(len(vertices))
-    rim = np.unique(np.concatenate([ends[boundary] for ends in connectivity.half_edges(faces)]))
-    if len(rim):
-        firsts, numbers = connectivity.distinct_rows(vertices[rim])
-        places = vertices[rim[firsts]]
-        reach = WELD_DISTANCE * np.linalg.norm(np.ptp(places, axis=0))
-        close = KDTree(places).query_pairs(reach, output_type="ndarray")
-        links = connectivity.graph(close[:, 0], close[:, 1], (len(places),) * 2)
-        groups = connected_components(links, directed=False)[1]
-        leaders = np.unique(groups, return_index=True)[1]
-        welded[rim] = rim[firsts[leaders[groups[numbers]]]]
-    return welded
 
 
 def _against_neighbours(faces: np.ndarray, pairs: np.ndarray) -> np.ndarray:
