@@ -23,9 +23,10 @@ MAX_EIGENFUNCTIONS = 2000
 
 @dataclass(frozen=True, eq=False, init=False, repr=False)
 class Shape:
-    """An immutable mesh whose vertex i is its file's vertex i.
+    """An immutable mesh or point cloud whose vertex i is its file's vertex i.
 
-    Everything is computed on `clean`, a repaired copy, and returned for each vertex here.
+    Everything is computed on `clean`, a repaired copy or a surface through the points, and
+    returned for each vertex here.
     """
 
     vertices: np.ndarray  # (n, 3)
@@ -37,12 +38,12 @@ class Shape:
     def __init__(
         self,
         vertices: ArrayLike,
-        faces: ArrayLike | Polygons,
+        faces: ArrayLike | Polygons | None = None,
         appearance: Appearance | None = None,
         path: Path | None = None,
     ) -> None:
         points = _checked_vertices(vertices)
-        polygons = _checked_polygons(faces, len(points))
+        polygons = _checked_polygons([] if faces is None else faces, len(points))
         vars(self).update(
             vertices=frozen(points),
             faces=frozen(polygons.corners[polygons.fans()]),
@@ -102,6 +103,7 @@ class Shape:
     def _twin(self) -> Shape:
         twin, faces = object.__new__(Shape), self.repair.original_vertex[self.repair.faces]
         vars(twin).update(vars(self), faces=frozen(faces), hash=self.hash, _clean=self.clean)
+        vars(twin).pop("face_materials", None)
         return twin
 
     @property

@@ -62,7 +62,7 @@ def test_info_and_plugins(run):
     [
         (["gone.ply", WAVING, "-o", "m.txt"], "gone.ply: no such file"),
         ([STANDING, "empty.off", "-o", "m.txt"], "empty.off: the file is empty"),
-        ([STANDING, "cloud.xyz", "-o", "m.txt"], "cloud.xyz: has no faces"),
+        ([STANDING, "cloud.xyz", "-o", "m.txt"], "cloud.xyz: its points do not form a surface"),
         ([STANDING, ".", "-o", "m.txt"], "folder"),
         ([STANDING, WAVING], "-o map.txt"),
         ([STANDING, WAVING, "-o", "no/m.txt"], "there is no folder no"),

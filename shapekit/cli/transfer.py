@@ -82,7 +82,7 @@ def transfer(
         elif field := labels or values:
             job = _field(field, shapes[0], output, bool(labels))
         else:
-            job = _mesh("wrap" if wrap else "texture" if texture else "colors", shapes[0], output)
+            job = _mesh("wrap" if wrap else "texture" if texture else "colors", *shapes, output)
         if map_file:
             found = shapekit.load_map(map_file, *shapes, one_based=one_based)
         else:
@@ -125,7 +125,7 @@ def _field(path: Path, source: shapekit.Shape, output: Path, labels: bool) -> Jo
     return job
 
 
-def _mesh(kind: str, source: shapekit.Shape, output: Path) -> Job:
+def _mesh(kind: str, source: shapekit.Shape, target: shapekit.Shape, output: Path) -> Job:
     check, make, what = {
         "colors": (carrying.check_has_colors, carrying.carry_colors, "the colours"),
         "texture": (carrying.check_has_texture, carrying.carry_texture, "the texture"),
@@ -133,6 +133,8 @@ def _mesh(kind: str, source: shapekit.Shape, output: Path) -> Job:
     }[kind]
     writer(output, holding=None if kind == "wrap" else kind)
     check(source)
+    if kind == "texture":
+        carrying.check_takes_texture(target)
 
     def job(found: Any) -> str:
         shapekit.save(make(found), output)

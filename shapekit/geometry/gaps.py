@@ -17,7 +17,7 @@ def close_gaps(vertices: np.ndarray, faces: np.ndarray, most_edges: int) -> np.n
     on_rim[tails[lone]] = True
     spans = on_rim[tails] & on_rim[heads]
     edges = set(map(frozenset, zip(tails[spans].tolist(), heads[spans].tolist(), strict=True)))
-    added = []
+    added: list[tuple[int, int, int]] = []
     for loop in _loops(heads[lone].tolist(), tails[lone].tolist()):
         if len(loop) <= most_edges:
             added += _ears(loop, dict(zip(loop, vertices[loop].tolist(), strict=True)), edges)

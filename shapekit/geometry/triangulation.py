@@ -19,10 +19,10 @@ BLOCK = 2**16  # points at a time
 
 def triangulate(points: np.ndarray, normals: np.ndarray) -> np.ndarray:
     """(m, 3) faces that do not overlap, wound about the normals. Small gaps remain."""
-    tree, frames, proposed = KDTree(points), tangent_frames(normals), []
+    tree, (xs, ys), proposed = KDTree(points), tangent_frames(normals), []
     for first in range(0, len(points), BLOCK):
         beside = tree.query(points[first : first + BLOCK], min(NEIGHBOURS, len(points)))[1]
-        proposed.append(_stars(points, normals, *frames, first, beside))
+        proposed.append(_stars(points, normals, xs, ys, first, beside))
     faces = np.vstack(proposed)
     faces = np.take_along_axis(faces, (faces.argmin(axis=1)[:, None] + [0, 1, 2]) % 3, axis=1)
     firsts, numbers = distinct_rows(faces)
@@ -32,7 +32,7 @@ def triangulate(points: np.ndarray, normals: np.ndarray) -> np.ndarray:
     corners = points[faces[doubtful]]
     sizes = lengths(corners - corners[:, [1, 2, 0]]).sum(axis=1)
     order = doubtful[np.lexsort([sizes, -votes[doubtful]])]
-    _fit_in(order, chosen, points, *frames, faces, *faces_around(faces, len(points)))
+    _fit_in(order, chosen, points, xs, ys, faces, *faces_around(faces, len(points)))
     return faces[chosen]
 
 

@@ -1,4 +1,4 @@
-"""Which vertices of a mesh are one point of its surface. Each rule gives every vertex's first twin."""
+"""Which vertices are one point of the surface. Each rule gives every vertex's first twin."""
 
 import numpy as np
 from scipy.sparse.csgraph import connected_components
@@ -9,6 +9,7 @@ from .measures import lengths
 
 SEAM = 1e-7  # of the shape's extent: the rounding of single precision
 CRACK = 0.2  # of the shortest boundary edge at either vertex
+NEEDLE = 0.05  # of the median boundary edge: a shorter one counts as this long
 WIDEST_CRACK = 3e-3  # of the shape's extent
 
 
@@ -31,8 +32,10 @@ def cracks(vertices: np.ndarray, faces: np.ndarray, boundary: np.ndarray) -> np.
     rim = np.unique(ends)
     widest = WIDEST_CRACK * _extent(vertices[rim])
     reach = np.full(len(vertices), widest)
-    np.minimum.at(reach, ends.ravel(), np.tile(CRACK * lengths(np.subtract(*vertices[ends])), 2))
-    gaps, beside = KDTree(vertices[rim]).query(vertices[rim], 4, distance_upper_bound=widest)
+    edges = lengths(np.subtract(*vertices[ends]))
+    edges = np.maximum(edges, NEEDLE * np.median(edges))
+    np.minimum.at(reach, ends.ravel(), np.tile(CRACK * edges, 2))
+    gaps, beside = KDTree(vertices[rim]).query(vertices[rim], 10, distance_upper_bound=widest)
     here, there = np.broadcast_to(rim[:, None], gaps.shape), rim.take(beside, mode="clip")
     close = gaps < np.minimum(reach[here], reach[there])
     return _joined(len(vertices), here[close], there[close])

@@ -33,6 +33,8 @@ def read_stl(path: Path) -> Shape:
 
 
 def write_stl(shape: Shape, path: Path) -> None:
+    if not len(shape.faces):
+        raise ShapekitError(f"{path}: STL cannot hold a point cloud; use .ply")
     facets = np.zeros(len(shape.faces), _FACET)
     facets["normal"] = geometry.normalised(geometry.area_vectors(shape.vertices, shape.faces))
     facets["corners"] = shape.vertices[shape.faces]

@@ -33,6 +33,8 @@ def to_trimeshes(shape: Shape) -> list[Any]:
 
     look, (originals, uvs, faces) = shape.appearance, split_at_seams(shape)
     colors = None if look.colors is None else look.colors[originals]
+    if shape.is_cloud:
+        return [trimesh.PointCloud(shape.vertices, colors)]
     if look.uvs is None and not look.materials:
         return [trimesh.Trimesh(shape.vertices, faces, vertex_colors=colors, process=False)]
     numbers = shape.face_materials

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from .. import geometry
 from ..errors import ShapekitError
-from ..files import PathLike
+from ..files import PathLike, check_output
 from ..io import StoredMap, write_map
 from ..shape import Shape
 
@@ -41,7 +41,7 @@ class Correspondence:
 
     @property
     def triangles(self) -> np.ndarray:
-        """(n,) the row of `target.faces` that holds the exact place, or -1."""
+        """(n,) the row of `target.surface.faces` that holds the exact place, or -1."""
         return self.stored.forward.triangles
 
     @property
@@ -101,10 +101,10 @@ class Correspondence:
 
     @property
     def shapes(self) -> tuple[Shape, Shape]:
-        """The source and the target, for work that cannot do without them."""
+        """The source's and the target's `surface`, for work that cannot do without them."""
         if self.source is None or self.target is None:
             raise ShapekitError("this needs the map's shapes; use load_map(path, source, target)")
-        return self.source, self.target
+        return self.source.surface, self.target.surface
 
     def show(self, **options: Any) -> Any:
         """View both shapes side by side. See `shapekit.view`."""
@@ -117,6 +117,7 @@ class Correspondence:
 
         `one_based` applies to those two; an `.npz` always counts from 0.
         """
+        check_output(path, [shape.path for shape in (self.source, self.target) if shape])
         write_map(path, self.stored, one_based)
 
 

@@ -14,6 +14,7 @@ from .correspondence import Correspondence
 
 def between_vertices(source: Shape, target: Shape, indices: np.ndarray) -> Correspondence:
     """The way back takes each target vertex to the source vertex that lands closest to it."""
+    source, target = source.surface, target.surface
     indices = target.checked_indices(np.maximum(indices, 0), "match") - (np.asarray(indices) < 0)
     if indices.shape != (len(source.vertices),) or indices.max() < 0:
         raise ShapekitError(

@@ -3,6 +3,7 @@ from .points import carry_points as carry_points
 from .points import locate_landmarks as locate_landmarks
 from .texture import carry_texture as carry_texture
 from .texture import check_has_texture as check_has_texture
+from .texture import check_takes_texture as check_takes_texture
 from .values import carry_colors as carry_colors
 from .values import carry_values as carry_values
 from .values import check_has_colors as check_has_colors

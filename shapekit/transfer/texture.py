@@ -19,6 +19,7 @@ def carry_texture(found: maps.Correspondence) -> Shape:
     """
     (source, target), back = found.shapes, found.reverse
     check_has_texture(source)
+    check_takes_texture(target)
     sizes, corners = target.polygons
     corners = stand_ins(target)[corners]
     polygon_of = np.repeat(np.arange(len(sizes)), sizes)
@@ -51,6 +52,11 @@ def check_has_texture(shape: Shape) -> None:
     if shape.appearance.uvs is None:
         raise ShapekitError(f"{shape.name}: it has no UVs; export it with them, or use --colors")
     io.check_textures(shape.appearance)
+
+
+def check_takes_texture(shape: Shape) -> None:
+    if shape.is_cloud:
+        raise ShapekitError(f"{shape.name}: a point cloud has no faces to texture; use --colors")
 
 
 def _cut_along_seams(shape: Shape) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

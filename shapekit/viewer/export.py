@@ -59,8 +59,6 @@ def _as_scene(picture: Picture, gamma: float, brightness: float = 1) -> Any:
             look = replace(
                 look, colors=(255 * brightness * (look.colors / 255) ** gamma).astype(np.uint8)
             )
-        if not len(shape.faces):
-            return [trimesh.PointCloud(shape.vertices + shift, look.colors)]
         if not look.materials:  # with none, glTF would make it metal
             matt = Material("matt", PLAIN if look.colors is None else None)
             look = replace(look, materials=(matt,), polygon_materials=0 * shape.polygons.sizes)

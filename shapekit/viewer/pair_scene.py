@@ -147,6 +147,9 @@ class PairScene:
             colors,
             strict=True,
         ):
+            if shape.is_cloud:
+                looks.append(Appearance((paint * palette.checker_at(uvs)).astype(np.uint8)))
+                continue
             sizes, corners = shape.polygons
             gaps = np.bincount(
                 np.repeat(np.arange(len(sizes)), sizes), ~way.matched[corners], len(sizes)

@@ -10,6 +10,7 @@ from ..appearance import Material, with_grey
 from ..shape import Shape
 
 SQUARES = 32  # of the checker, across the whole picture
+DARK = 115  # its dark squares
 
 
 class Legend(NamedTuple):
@@ -61,10 +62,16 @@ def map_colors(found: maps.Correspondence) -> tuple[np.ndarray, np.ndarray]:
     )
 
 
+def checker_at(uvs: np.ndarray) -> np.ndarray:
+    """The (n, 1) brightness of `checker`, from 0 to 1, for points that take no texture."""
+    squares = np.floor(np.nan_to_num(uvs) * SQUARES).sum(axis=1, keepdims=True)
+    return np.where(squares % 2 == 0, DARK / 255, 1)
+
+
 def checker() -> Material:
     from PIL import Image
 
     squares = np.indices((SQUARES, SQUARES)).sum(axis=0) % 2
-    pixels = np.kron(255 - 140 * squares, np.ones((32, 32))).astype(np.uint8)
+    pixels = np.kron(np.where(squares, DARK, 255), np.ones((32, 32))).astype(np.uint8)
     Image.fromarray(pixels).convert("RGB").save(encoded := BytesIO(), "png")
     return Material("checker", texture=encoded.getvalue())

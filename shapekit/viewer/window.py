@@ -191,7 +191,8 @@ class Window:
                 )
                 style["color"] = style["color"] and "white"
             if not len(own):
-                style |= {"render_points_as_spheres": True, "point_size": 6 * self._text_scale}
+                size = np.clip(1100 / len(points) ** 0.5, 3, 14)  # enough to hide the far side
+                style |= {"render_points_as_spheres": True, "point_size": size * self._text_scale}
             smooth = len(own) and len(points) >= SMOOTH_FROM
             if smooth:
                 mesh.point_data.active_normals = shape.normals[originals]
