@@ -16,6 +16,8 @@ from shapekit.errors import blaming_the_plugin
 from shapekit.options import require_at_least
 from shapekit.parallel import in_parallel
 
+from .patches.damage import suggests_damage
+from .patches.matching import patched
 from .proposals import Learned
 
 LANDMARK_SLACK = 0.04  # on a shape of unit area
@@ -55,12 +57,9 @@ class Auto:
             rough = [_proposed_by(p, swapped) for p in _proposals() if not isinstance(p, Learned)]
             finalists += [replace(m.reverse, pair=pair) for m in self._finalists(swapped, rough)]
         pair.progress("Refining the best")
-        best = _choose(finalists)
-        if best in guided and is_conclusive(best):
-            return best
-        if maps.rigidity(best) > KEEPS_ITS_FORM:
-            return maps.register_both_ways(replace(best, guide=None), STIFFLY)
-        return best if best in guided else maps.register_both_ways(best, GENTLY)
+        best = _finished(_choose(finalists), guided)
+        is_doubtful = maps.score(best) < DOUBTFUL and not is_conclusive(best)
+        return patched(best, guided) if is_doubtful or suggests_damage(best) else best
 
     def _cascade(self, pair: maps.Pair) -> tuple[list[maps.ProxyMap], list[list[maps.ProxyMap]]]:
         """The guided maps, registered; and each proposal's other maps."""
@@ -107,6 +106,14 @@ def _proposed_by(propose: Any, pair: maps.Pair) -> list[maps.ProxyMap]:
             raise
         warnings.warn(f"{error}; it is left out", shapekit.PluginWarning, stacklevel=2)
         return []
+
+
+def _finished(best: maps.ProxyMap, guided: list[maps.ProxyMap]) -> maps.ProxyMap:
+    if best in guided and is_conclusive(best):
+        return best
+    if maps.rigidity(best) > KEEPS_ITS_FORM:
+        return maps.register_both_ways(replace(best, guide=None), STIFFLY)
+    return best if best in guided else maps.register_both_ways(best, GENTLY)
 
 
 def _refine(found: maps.ProxyMap) -> maps.ProxyMap:

@@ -10,6 +10,9 @@ from .pair import Pair as Pair
 from .pair import Progress as Progress
 from .pair import ProxyMap as ProxyMap
 from .pair import distinct as distinct
+from .partial import register_partly as register_partly
+from .partial import turned_round as turned_round
+from .partial import without_hidden_gaps as without_hidden_gaps
 from .proxy import PROXY_VERTICES as PROXY_VERTICES
 from .proxy import CoarseProxy as CoarseProxy
 from .proxy import Proxy as Proxy

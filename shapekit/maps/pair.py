@@ -38,6 +38,10 @@ class Pair:
     def swapped(self) -> Pair:
         return Pair(self.target, self.source, self.landmarks[:, ::-1], self.progress)
 
+    def is_of(self, other: Pair) -> bool:
+        """Whether both have the same vertices, though perhaps at other scales."""
+        return self.source.shape is other.source.shape and self.target.shape is other.target.shape
+
     @cached
     def anchors(self) -> np.ndarray:
         """A few well spread `landmarks`, for work that needs a whole field around each."""
@@ -130,7 +134,7 @@ class ProxyMap:
 
     def on(self, pair: Pair) -> ProxyMap:
         """This map carried from a pair to its `coarse` one, or back."""
-        if pair is self.pair:
+        if pair.is_of(self.pair):
             return self
         if isinstance(self.pair.source, CoarseProxy):
             source, target = self.pair.source, self.pair.target

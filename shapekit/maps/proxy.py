@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import scipy.sparse
 from numpy.typing import ArrayLike
+from scipy.sparse.csgraph import dijkstra
 
 from .. import geometry
 from ..cache import cached
@@ -51,6 +52,29 @@ class Proxy:
         return self.shape.vertex_areas / self.shape.vertex_areas.sum()
 
     @cached
+    def on_rim(self) -> np.ndarray:
+        """The mask of the vertices on a boundary."""
+        return np.isin(np.arange(len(self)), geometry.boundary_vertices(self.shape.faces))
+
+    @cached
+    def laplacian(self) -> scipy.sparse.csr_array:
+        return self.shape.laplacian
+
+    @cached
+    def edges(self) -> tuple[np.ndarray, np.ndarray]:
+        """The tails and heads of the half-edges."""
+        return geometry.half_edges(self.shape.faces)
+
+    @cached
+    def edge_graph(self) -> scipy.sparse.csr_array:
+        return geometry.edge_graph(self.points, self.shape.faces)
+
+    @cached
+    def rim_distances(self) -> np.ndarray:
+        """Along edges to the closest boundary; infinite if there is none."""
+        return dijkstra(self.edge_graph, indices=np.flatnonzero(self.on_rim), min_only=True)
+
+    @cached
     def eigenvalues(self) -> np.ndarray:
         return self.shape.spectrum(self.eigenfunctions).values * self.size**2
 
@@ -64,9 +88,14 @@ class Proxy:
         """(n, 2) bands of mean curvature, standardised: ridges and cusps, then broad form."""
         bending = np.einsum("ij,ij->i", self.shape.laplacian @ self.points, self.shape.normals) / 2
         detail = self.blur(np.arcsinh(self.spread(bending, 1e-5) / 20), 1e-4)
-        form = self.blur(detail, 1e-3)
-        bands = np.column_stack([detail - form, form - self.areas @ form])
-        return bands / np.sqrt(self.areas @ bands**2 + 1e-4)
+        form, weights = self.blur(detail, 1e-3), self.typical_areas / self.typical_areas.sum()
+        bands = np.column_stack([detail - form, form - weights @ form])
+        return bands / np.sqrt(weights @ bands**2 + 1e-4)
+
+    @cached
+    def typical_areas(self) -> np.ndarray:
+        """The weights by which `relief` is standardised."""
+        return self.areas
 
     @cached
     def form(self) -> np.ndarray:
@@ -127,7 +156,7 @@ class Proxy:
         """Solve `(areas + time * laplacian) x = integrals`, keeping the factors."""
         solvers = vars(self).setdefault("_solvers", {})
         if time not in solvers:
-            system = time * self.shape.laplacian + scipy.sparse.diags_array(self.areas)
+            system = time * self.laplacian + scipy.sparse.diags_array(self.areas)
             solvers[time] = geometry.Cholesky(system)
         return solvers[time].solve(integrals.reshape(len(self), -1)).reshape(integrals.shape)
 

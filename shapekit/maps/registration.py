@@ -35,9 +35,7 @@ def register(found: ProxyMap, schedule: Schedule = SCHEDULE) -> ProxyMap:
     surface; slides cusps onto cusps; and solves for the most rigid shape that complies.
     """
     source, target = found.pair.source, found.pair.target
-    fit = geometry.RigidFit(
-        source.points, source.shape.normals, source.shape.laplacian, found.mirrored
-    )
+    fit = geometry.RigidFit(source.points, source.shape.normals, source.laplacian, found.mirrored)
 
     def local_step(points: np.ndarray, stiffness: float) -> tuple[np.ndarray, np.ndarray]:
         return fit(points, partial(source.spread, time=ROTATION_BLUR * stiffness))
@@ -90,7 +88,7 @@ def _solver(found: ProxyMap, stiffness: float) -> Callable[[np.ndarray, np.ndarr
     if len(pinned) or found.overlap:
         areas = np.maximum(areas, 1e-4 * source.areas)  # or a loose piece would have no place
         weights = areas + LANDMARK_WEIGHT * np.bincount(pinned, minlength=len(source))
-        system = stiffness * source.shape.laplacian + scipy.sparse.diags_array(weights)
+        system = stiffness * source.laplacian + scipy.sparse.diags_array(weights)
         solve = geometry.Cholesky(system).solve
         np.add.at(pulls, pinned, LANDMARK_WEIGHT * pair.target.points[pins])
     held = areas[:, None]

@@ -30,7 +30,7 @@ def checked_map(found: object, pair: Pair) -> ProxyMap:
 
     if not isinstance(found, ProxyMap):
         return from_indices(pair, checked(found, pair.source, pair.target))
-    if found.pair is not pair and found.pair is not pair.coarse:
+    if not found.pair.is_of(pair) and found.pair is not pair.coarse:
         raise ValueError("a map must be on the pair that was given, or on its `coarse`")
     ends = found.pair.source, found.pair.target
     forward, backward = checked(found.forward, *ends), checked(found.backward, *ends[::-1])

@@ -36,7 +36,10 @@ def score(found: ProxyMap) -> float:
 def rigidity(found: ProxyMap) -> float:
     """Up to 1: how well one rotation or reflection takes normals to their matches'."""
     source, target = found.pair.source, found.pair.target
-    covariance = (target.shape.normals[found.forward].T * source.areas) @ source.shape.normals
+    areas = found.shared_areas()[0]
+    covariance = (
+        target.shape.normals[found.forward].T * areas / areas.sum()
+    ) @ source.shape.normals
     return float(np.sum(geometry.closest_rotation(covariance, found.mirrored) * covariance))
 
 
@@ -103,10 +106,11 @@ def _vertex_scores(found: ProxyMap) -> np.ndarray:
 def _stretches(source: Proxy, images: np.ndarray) -> np.ndarray:
     # Blurred, so that snapping to vertices does not count as stretch.
     smooth = source.blur(np.hstack([source.points, images]), 1e-4)
-    tails, heads = geometry.half_edges(source.shape.faces)
+    tails, heads = source.edges
     edges = (smooth.take(tails, axis=0) - smooth.take(heads, axis=0)).reshape(-1, 2, 3)
     before, after = np.sqrt(np.einsum("eki,eki->ke", edges, edges))
-    return np.bincount(tails, np.abs(after - before)) / (np.bincount(tails, before) + 1e-9)
+    change, length = (np.bincount(tails, v, len(source)) for v in (np.abs(after - before), before))
+    return change / (length + 1e-9)
 
 
 def landmark_error(found: ProxyMap) -> float:
