@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-import zipfile
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -17,7 +17,8 @@ from .files import writing
 Value = TypeVar("Value")
 
 MAX_BYTES = 2**30
-VERSION = 1  # raise it when a cached operator's result changes
+ABANDONED = 3600  # seconds after which a half-written entry is a killed process's
+VERSION = 2  # raise it when a cached operator's result changes
 
 _bypasses: list[None] = []
 
@@ -69,23 +70,27 @@ def on_disk(key: str, compute: Callable[[], tuple[np.ndarray, ...]]) -> tuple[np
     if _bypasses:
         return compute()
     path = cache_folder() / f"{key}-v{VERSION}.operator"
-    with suppress(OSError, ValueError, EOFError, zipfile.BadZipFile):
+    with suppress(Exception):  # a damaged archive may raise anything
         with path.open("rb") as file, np.lib.npyio.NpzFile(file) as stored:
-            arrays = tuple(stored.values())
-        with suppress(OSError):
-            path.touch()
-        return arrays
+            seal, *found = stored.values()
+        if seal == key + content_hash(*found):
+            with suppress(OSError):
+                os.utime(path)
+            return tuple(found)
     arrays = compute()
     if sum(array.nbytes for array in arrays) <= MAX_BYTES // 2:
         with suppress(OSError, ShapekitError):
             path.parent.mkdir(parents=True, exist_ok=True)
             with writing(path) as output:
-                np.savez(output, *arrays)
+                np.savez(output, key + content_hash(*arrays), *arrays)
             _drop_least_recent(path.parent)
     return arrays
 
 
 def _drop_least_recent(folder: Path) -> None:
+    for path in folder.glob(".*.partial"):
+        if path.stat().st_mtime < time.time() - ABANDONED:
+            path.unlink(missing_ok=True)
     entries = [(path.stat(), path) for path in folder.glob("*.operator")]
     total = 0
     for status, path in sorted(entries, key=lambda entry: -entry[0].st_mtime_ns):

@@ -3,13 +3,18 @@
 import os
 import secrets
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from pathlib import Path
 from typing import BinaryIO
 
+from . import limits
 from .errors import ShapekitError
 
 PathLike = str | os.PathLike[str]
+
+_companions: list[set[Path]] = []  # for each command that is running, what its meshes refer to
+_waiting: ContextVar[list[tuple[Path, Path]] | None] = ContextVar("waiting", default=None)
 
 
 @contextmanager
@@ -21,6 +26,11 @@ def reading(path: PathLike) -> Iterator[Path]:
             raise ShapekitError("this is a folder; give a file in it")
         if path.stat().st_size == 0 and path.is_file():
             raise ShapekitError("the file is empty; save or copy it again")
+        if (size := path.stat().st_size) > limits.FILE_BYTES:
+            raise ShapekitError(
+                f"it has {size / 1e9:.1f} GB, and the limit is {limits.FILE_BYTES / 1e9:g} GB; "
+                "simplify it, or save it in a binary format"
+            )
         yield path
     except ShapekitError as error:
         raise ShapekitError(f"{path}: {error}") from error
@@ -40,16 +50,66 @@ def writing(path: PathLike) -> Iterator[BinaryIO]:
             return
         final = Path(path).resolve()
         partial = final.with_name(f".{secrets.token_hex(8)}.partial")
-        try:
-            with partial.open("xb") as file:
-                yield file
-            if final.exists():
-                partial.chmod(final.stat().st_mode)
-            partial.replace(final)
-        finally:
-            partial.unlink(missing_ok=True)
+        _check_not_input(final, [each for paths in _companions for each in paths])
+        with together() as waiting:
+            try:
+                with partial.open("xb") as file:
+                    yield file
+                if final.exists():
+                    partial.chmod(final.stat().st_mode)
+            except BaseException:
+                partial.unlink(missing_ok=True)
+                raise
+            waiting.append((partial, final))
     except OSError as error:
         raise _unwritable(path, error.strerror or str(error)) from error
+
+
+@contextmanager
+def together() -> Iterator[list[tuple[Path, Path]]]:
+    """Files written in the block take their places at its end: all of them, or none."""
+    if (waiting := _waiting.get()) is not None:
+        yield waiting
+        return
+    waiting = []
+    token = _waiting.set(waiting)
+    try:
+        yield waiting
+        for _, final in waiting:
+            if final.is_dir():
+                raise _unwritable(final, "it is a folder")
+        for partial, final in waiting:
+            try:
+                partial.replace(final)
+            except OSError as error:
+                raise _unwritable(final, error.strerror or str(error)) from error
+    finally:
+        _waiting.reset(token)
+        for partial, _ in waiting:
+            partial.unlink(missing_ok=True)
+
+
+@contextmanager
+def protecting() -> Iterator[None]:
+    """Within it, no output replaces a file that is `protected`."""
+    _companions.append(set())
+    try:
+        yield
+    finally:
+        _companions.pop()
+
+
+def protected(path: Path) -> Path:
+    """Note an input that the user did not name, such as a mesh's texture."""
+    for paths in _companions:
+        paths.add(path)
+    return path
+
+
+def sibling(path: Path, name: bytes) -> Path:
+    """The file that `path` refers to as `name`. A network share is looked for beside it."""
+    relative = os.fsdecode(name.strip().replace(b"\0", b"")).strip('"').replace("\\", "/")
+    return protected(path.parent / (Path(relative).name if relative.startswith("//") else relative))
 
 
 def check_output(path: PathLike, inputs: Iterable[PathLike | None] = ()) -> None:
@@ -64,8 +124,14 @@ def check_output(path: PathLike, inputs: Iterable[PathLike | None] = ()) -> None
         raise _unwritable(path, f"there is no folder {path.parent}")
     if not os.access(folder, os.W_OK) or (path.exists() and not os.access(path, os.W_OK)):
         raise _unwritable(path, "permission denied")
-    if path.exists() and any(p and Path(p).exists() and path.samefile(p) for p in inputs):
-        raise _unwritable(path, "it is also an input")
+    _check_not_input(path, inputs)
+
+
+def _check_not_input(path: Path, inputs: Iterable[PathLike | None]) -> None:
+    for other in filter(None, inputs) if path.exists() else ():
+        with suppress(OSError):
+            if path.samefile(other):
+                raise _unwritable(path, "it is also an input")
 
 
 def output_folder(path: PathLike) -> Path:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from . import geometry
+from . import geometry, limits
 from .appearance import Appearance, Polygons
 from .cache import cached, content_hash, frozen, on_disk
 from .errors import ShapekitError
@@ -17,8 +17,6 @@ from .spectrum import Spectrum
 
 if TYPE_CHECKING:
     import scipy.sparse
-
-MAX_EIGENFUNCTIONS = 2000
 
 
 @dataclass(frozen=True, eq=False, init=False, repr=False)
@@ -160,8 +158,11 @@ class Shape:
 
     def spectrum(self, count: int = 128) -> Spectrum:
         """The `count` lowest eigenpairs of the Laplace-Beltrami operator, in the shape's units."""
-        most = min(len(self.clean.vertices), MAX_EIGENFUNCTIONS)
-        if not isinstance(count, int | np.integer) or not 1 <= count <= most:
+        most = min(limits.EIGENFUNCTIONS, limits.SPECTRUM_ENTRIES // len(self.vertices))
+        is_allowed = isinstance(count, int | np.integer) and 1 <= count <= most
+        if is_allowed or len(self.vertices) < most:  # a large mesh is refused before its repair
+            most = min(most, len(self.clean.vertices))
+        if not is_allowed or count > most:
             raise ShapekitError(f"{self.name}: ask for 1 to {most} eigenfunctions, not {count}")
         spectra = vars(self)["_spectra"]
         if count not in spectra:
@@ -297,14 +298,19 @@ def _numbers(values: Any, what: str) -> np.ndarray:
 
 
 def _checked_vertices(vertices: ArrayLike) -> np.ndarray:
-    points = np.array(_numbers(vertices, "vertices"), float, order="C")
+    points = _numbers(vertices, "vertices")
     if not points.size:
         raise ShapekitError("there are no vertices; export the mesh again")
     if points.ndim != 2 or points.shape[1] != 3:
         raise ShapekitError(f"the vertices must be an (n, 3) array, not {points.shape}")
-    if not np.isfinite(points).all():
-        first = np.isfinite(points).all(axis=1).argmin()
-        raise ShapekitError(f"vertex {first} has a NaN or infinite coordinate; mend or remove it")
+    limits.check_counts(vertices=len(points))
+    with np.errstate(invalid="ignore"):  # a damaged file may hold a signalling NaN
+        points = np.array(points, float, order="C")
+    if not (is_sound := np.abs(points) <= limits.COORDINATE).all():
+        raise ShapekitError(
+            f"vertex {is_sound.all(axis=1).argmin()} has a NaN or infinite coordinate, "
+            f"or one over {limits.COORDINATE:g}; mend or remove it"
+        )
     return points
 
 
@@ -314,6 +320,7 @@ def _checked_polygons(faces: ArrayLike | Polygons, count: int) -> Polygons:
         if rows.size and (rows.ndim != 2 or rows.shape[1] < 3):
             raise ShapekitError(f"the faces must be an (m, 3) array, not {rows.shape}")
         faces = Polygons.regular(rows if rows.size else rows.reshape(0, 3))
+    limits.check_counts(faces=len(faces.sizes))
     corners = faces.corners
     valid = (corners >= 0) & (corners < count)
     if corners.dtype.kind == "f":

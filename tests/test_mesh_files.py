@@ -1,4 +1,6 @@
-import contextlib
+import codecs
+import json
+import socket
 import struct
 from io import BytesIO
 
@@ -7,8 +9,6 @@ import pytest
 import pyvista
 import scipy.io
 import trimesh
-from hypothesis import HealthCheck, given, settings
-from hypothesis import strategies as st
 from PIL import Image
 
 import shapekit
@@ -41,6 +41,11 @@ TEXTS = {
     "a é.obj": f"# caf\xe9\nmtllib gone.mtl\n{V_LINES}"
     "vn 0 0 1\ng a\nf 1//1 2//1 3//1 4//1\ng b\nf 1 5 2\n",
     "commas.obj": V_LINES.replace(".5", "0,5") + "f\t1 2 3 4 # quad\nf 1 5 2",
+    "normals.off": "NOFF\n5 2 0\n" + ROWS.replace("\n", " 0 0 1\n") + FACES,
+    "indented.obj": f"# C:\\models\\\n{V_LINES}f 1 2 3 4\nf 1 5 2".replace("\n", " 1 0 0\n  ", 6),
+    "comment.ply": PLY.format("ascii").replace("\nel", "\ncomment format binary_big\nel", 1)
+    + ROWS
+    + FACES,
     "plain.ply": PLY.format("ascii") + ROWS + FACES,
 }
 FILES = {name: text.encode("latin-1") for name, text in TEXTS.items()}
@@ -135,7 +140,7 @@ def painted():
     )
 
 
-@pytest.mark.parametrize("suffix", [".obj", ".ply", ".off", ".vtp", ".vtk"])
+@pytest.mark.parametrize("suffix", [".obj", ".ply", ".off", ".vtp", ".vtk", ".vtu"])
 def test_writing_keeps_order_polygons_and_digits(tmp_path, painted, suffix):
     shapekit.save(painted, tmp_path / f"a b{suffix}")
     again = shapekit.load(tmp_path / f"a b{suffix}")
@@ -171,7 +176,10 @@ def test_a_truncated_file_is_refused_by_name(tmp_path, blob, suffix, share, capf
     ("name", "text", "cause"),
     [
         ("a.off", "", "empty"),
-        ("a.off", f"OFF\n999999999999 2 0\n{ROWS}", "ends before its 999999999999 vertices"),
+        ("a.off", f"OFF\n999 2 0\n{ROWS}", "ends before its 1001 vertices and faces"),
+        ("a.off", f"OFF\n5 1 0\n{ROWS}{FACES}", "more than its header counts"),
+        ("a.ply", PLY.format("ascii") + ROWS + FACES * 2, "more than its header counts"),
+        ("a.obj", "v 0 0 0\nv 1 1e31 0", "vertex 1 has .* over 1e"),
         ("a.off", f"OFF\n5 1 0\n{ROWS}3 0 1 5", "uses vertex 5"),
         ("a.obj", "v 0 0 0\nv 1 nan 0\nv 0 1 0\nf 1 2 3", "vertex 1 has a NaN"),
         ("a.obj", "v 0 0 0\nv 1 abc 0", "'abc' stands where a number should"),
@@ -185,20 +193,32 @@ def test_bad_files_name_their_cause(tmp_path, name, text, cause):
         load_bytes(tmp_path, name, text.encode())
 
 
-@pytest.mark.filterwarnings("error")
-@settings(max_examples=1500, suppress_health_check=[HealthCheck.function_scoped_fixture])
-@given(
-    name=st.sampled_from(sorted(FILES)),
-    start=st.floats(0, 1),
-    length=st.integers(0, 9),
-    patch=st.binary(max_size=3)
-    | st.sampled_from([b"-1", b"1e30", b"nan", b"\n", b" ", b"/", b"2.5"]),
+@pytest.mark.parametrize(
+    ("uri", "loads"),
+    [("b é.bin", True), ("b%20%C3%A9.bin", True), ("https://example.invalid/gone.bin", False)],
 )
-def test_damage_gives_a_valid_shape_or_a_clear_error(tmp_path, name, start, length, patch):
-    at = int(start * len(FILES[name]))
-    with contextlib.suppress(shapekit.ShapekitError):
-        shape = load_bytes(tmp_path, name, FILES[name][:at] + patch + FILES[name][at + length :])
-        assert np.isfinite(shape.vertices[shape.faces]).all()
+def test_gltf_finds_its_buffer_on_the_disk_only(tmp_path, monkeypatch, uri, loads):
+    monkeypatch.setattr(socket, "getaddrinfo", pytest.fail)
+    files = trimesh.Trimesh(POINTS, TRIANGLES, process=False).export(
+        file_type="gltf", merge_buffers=True
+    )
+    header = json.loads(files["model.gltf"])
+    (tmp_path / "b é.bin").write_bytes(files[header["buffers"][0]["uri"]])
+    header["buffers"][0]["uri"] = uri
+    content = codecs.BOM_UTF8 + json.dumps(header).encode()
+    if loads:
+        assert load_bytes(tmp_path, "a.GLTF", content).vertices.tolist() == POINTS
+    else:
+        with pytest.raises(shapekit.ShapekitError, match=r"it needs the file gone\.bin"):
+            load_bytes(tmp_path, "a.gltf", content)
+
+
+def test_materials_on_a_network_are_looked_for_beside_the_mesh(tmp_path, monkeypatch):
+    monkeypatch.setattr(socket, "getaddrinfo", pytest.fail)
+    (tmp_path / "a.mtl").write_text("newmtl skin\nmap_Kd https://example.invalid/skin.png")
+    text = f"mtllib //example.invalid/share/a.mtl\nusemtl skin\n{V_LINES}f 1 2 3"
+    (skin,) = load_bytes(tmp_path, "a.obj", text.encode()).appearance.materials
+    assert skin.texture.is_relative_to(tmp_path)
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ from typing import Any
 
 from .. import io
 from ..errors import ShapekitError
-from ..files import PathLike, reading
+from ..files import PathLike, reading, together
 from ..registry import plugins
 from ..shape import Shape
 
@@ -34,7 +34,8 @@ def load(source: ShapeLike) -> Shape:
 
 def save(shape: ShapeLike, path: PathLike) -> None:
     """Write a mesh in the format of its suffix, with whatever of its appearance that holds."""
-    writer(path).write(load(shape), Path(path))
+    with together():
+        writer(path).write(load(shape), Path(path))
 
 
 def writer(path: PathLike, holding: str | None = None) -> Any:

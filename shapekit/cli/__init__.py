@@ -12,6 +12,7 @@ from typing import Annotated, Any
 import typer
 
 from ..errors import PluginWarning, ShapekitError
+from ..files import protected, protecting
 from ..hooks import hookimpl
 from ..registry import plugins
 
@@ -33,7 +34,7 @@ def shapekit_commands() -> list[Any]:
 def main(arguments: Sequence[str] | None = None) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):  # a file name may not fit the locale
         sys.stdout.reconfigure(errors="backslashreplace")
-    with warnings.catch_warnings():
+    with warnings.catch_warnings(), protecting():
         warnings.showwarning = lambda message, *_, **__: print(
             f"shapekit: {message}", file=sys.stderr
         )
@@ -47,6 +48,9 @@ def main(arguments: Sequence[str] | None = None) -> None:
         except ShapekitError as error:
             print(f"shapekit: {error}", file=sys.stderr)
             sys.exit(2)
+        except MemoryError:
+            print("shapekit: out of memory; simplify the input, or free some", file=sys.stderr)
+            sys.exit(2)
 
 
 def _build(plugin_files: list[str]) -> typer.Typer:
@@ -54,7 +58,7 @@ def _build(plugin_files: list[str]) -> typer.Typer:
     if not registry.manager.has_plugin("shapekit-cli"):
         registry.register(sys.modules[__name__], "shapekit-cli")
     for path in plugin_files:
-        registry.load_file(path)
+        registry.load_file(protected(Path(path)))
     app = typer.Typer(
         callback=_options,
         no_args_is_help=True,

@@ -10,7 +10,7 @@ import shapekit
 from ..api.loading import is_mesh
 from ..appearance import Appearance
 from ..errors import ShapekitError
-from ..files import check_output
+from ..files import check_output, together
 from .common import (
     Json,
     LandmarkPairs,
@@ -69,8 +69,9 @@ def match(
 
     with progress() as step:
         found = shapekit.match(*shapes, matcher, landmarks=pins, progress=step)
-    for path in outputs:
-        _write(found, path, one_based)
+    with together():
+        for path in outputs:
+            _write(found, path, one_based)
 
     count, matched = len(found.indices), int(found.matched.sum())
     lines = [f"Wrote {', '.join(map(str, written))}."] if written else []

@@ -76,10 +76,22 @@ def boundary_vertices(faces: np.ndarray) -> np.ndarray:
 
 def distinct_rows(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Where each distinct row first occurs, in order, and each row's number among those."""
-    order = np.lexsort(rows.T)
-    is_first = np.ones(len(rows), bool)
-    is_first[1:] = np.any(rows[order[1:]] != rows[order[:-1]], axis=1)
-    firsts = order[is_first]
+    if not len(rows):
+        return np.empty(0, np.int64), np.empty(0, np.int64)
+
+    def changes(order: np.ndarray) -> np.ndarray:
+        ordered = rows.take(order, axis=0)
+        return np.r_[True, (ordered[1:] != ordered[:-1]) @ np.ones(rows.shape[1], bool)]
+
+    # One key sorts several times faster than many, and nearly always tells the rows apart.
+    with np.errstate(all="ignore"):
+        keys = sum(column * np.sqrt(np.pi + at) for at, column in enumerate(rows.T))
+    order = np.argsort(keys)
+    is_first, keys = changes(order), np.take(keys, order)
+    if np.any(is_first[1:] & ~(keys[1:] > keys[:-1])):
+        order = np.lexsort(rows.T)
+        is_first = changes(order)
+    firsts = np.minimum.reduceat(order, np.flatnonzero(is_first))
     by_position = np.argsort(firsts)
     numbers = np.empty(len(rows), np.int64)
     numbers[order] = np.argsort(by_position)[np.cumsum(is_first) - 1]

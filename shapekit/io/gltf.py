@@ -1,52 +1,92 @@
 """glTF and GLB, through trimesh."""
 
 import json
+import os
 from collections.abc import Iterator
+from io import BytesIO
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote_to_bytes
 
 import numpy as np
 
 from ..errors import ShapekitError, blaming_the_file
-from ..files import writing
+from ..files import sibling, writing
+from ..limits import check_counts
 from ..shape import Shape
+from .text import read_ascii
 from .trimeshes import from_parts, to_trimeshes
 
 _LOADED_MODES = (0, 1, 4, 5)  # the primitives that trimesh loads: points, lines, triangles, strips
 
 
+class _Companions:
+    """Gives trimesh the buffers and images that a scene names, from the disk only."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+
+    def __getitem__(self, uri: str) -> bytes:
+        name = uri.rpartition("/")[2] if "://" in uri else uri
+        file = sibling(self.path, os.fsencode(name))
+        file = file if file.exists() else sibling(self.path, unquote_to_bytes(name))
+        is_beside = not os.path.relpath(file, self.path.parent).startswith("..")
+        if not (is_beside and file.is_file()):  # a scene must not draw in a user's other files
+            raise ShapekitError(f"it needs the file {file.name}; put that beside it")
+        return file.read_bytes()
+
+
 def read_gltf(path: Path) -> Shape:
     """The primitives' vertices in scene order, placed by their nodes' transforms."""
-    import trimesh
-
     with blaming_the_file("glTF"):
-        data = path.read_bytes()
-        if data.startswith(b"glTF"):
-            data = data[20 : 20 + int.from_bytes(data[12:16], "little")]
-        header = json.loads(data)
+        text = data = read_ascii(path)
+        if is_binary := data.startswith(b"glTF"):
+            text = data[20 : 20 + int.from_bytes(data[12:16], "little")]
+        header = json.loads(text)
         if packed := [e for e in header.get("extensionsRequired", []) if "compression" in e]:
             raise ShapekitError(f"it is packed with {packed[0]}; export it without compression")
-        loaded = iter(trimesh.load_scene(path, process=False).geometry.values())
+        if not header.get("scenes"):
+            raise ShapekitError("it has no scene; export it again")
+        # trimesh's own graph does not keep the order of the nodes.
+        roots = header["scenes"][header.get("scene", 0)].get("nodes", [])
+        placements = list(_placements(dict(enumerate(header.get("nodes", []))), roots, np.eye(4)))
+        _check_size(header, [mesh for mesh, _ in placements])
+
+        import trimesh
+
+        scene = trimesh.load_scene(
+            BytesIO(data), "glb" if is_binary else "gltf", _Companions(path), process=False
+        )
+        loaded = iter(scene.geometry.values())
         meshes = [
             [next(loaded) for part in mesh["primitives"] if part.get("mode", 4) in _LOADED_MODES]
             for mesh in header.get("meshes", [])
         ]
-        # trimesh's own graph does not keep the order of the nodes.
-        roots = header["scenes"][header.get("scene", 0)].get("nodes", [])
         parts = [
             part.copy().apply_transform(transform)
-            for mesh, transform in _placements(header.get("nodes", []), roots, np.eye(4))
+            for mesh, transform in placements
             for part in meshes[mesh]
             if isinstance(part, trimesh.Trimesh | trimesh.PointCloud)
         ]
         return from_parts(parts, path)
 
 
-def _placements(nodes: list[Any], numbers: list[int], parent: np.ndarray) -> Iterator[Any]:
-    """Each mesh's number and transform, depth first."""
+def _check_size(header: dict[str, Any], placed: list[int]) -> None:
+    """A small file may place one mesh many times."""
+    counts = [accessor["count"] for accessor in header.get("accessors", [])]
+    parts = [part for mesh in placed for part in header["meshes"][mesh]["primitives"]]
+    vertices = sum(counts[part["attributes"]["POSITION"]] for part in parts)
+    corners = sum(counts[part["indices"]] for part in parts if "indices" in part)
+    check_counts(vertices, max([corners, *counts]) // 3)
+
+
+def _placements(nodes: dict[int, Any], numbers: list[int], parent: np.ndarray) -> Iterator[Any]:
+    """Each mesh's number and transform, depth first. Uses up `nodes`."""
     from scipy.spatial.transform import Rotation
 
-    for node in (nodes[number] for number in numbers):
+    for number in numbers:
+        if (node := nodes.pop(number, None)) is None:
+            raise ShapekitError(f"its node {number} is missing or used twice; export it again")
         local = np.eye(4)
         turn = Rotation.from_quat(node.get("rotation", [0, 0, 0, 1])).as_matrix()
         local[:3] = np.column_stack([turn * node.get("scale", 1), node.get("translation", [0] * 3)])

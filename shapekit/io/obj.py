@@ -2,6 +2,7 @@
 
 import os
 import re
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -9,58 +10,89 @@ import numpy as np
 from .. import geometry
 from ..appearance import Appearance, Material, Polygons, as_bytes
 from ..errors import ShapekitError
-from ..files import writing
+from ..files import sibling, writing
+from ..limits import check_counts
 from ..shape import Shape
-from .text import Rows, format_polygons, format_rows, read_ascii
+from .text import Rows, format_polygons, format_rows, read_ascii, without_comments, word_counts
 from .textures import write_texture
+
+_CORNER_A_LINE = bytes.maketrans(b" \t/", b"\n\n ")
+
+
+class _Lines:
+    """Picks out the lines with a keyword, without a Python loop over them."""
+
+    def __init__(self, text: bytes) -> None:
+        self.characters = np.frombuffer(b"\n" + text + b"\n" + b" " * 8, np.uint8)
+        self.breaks = np.flatnonzero(self.characters == ord("\n"))
+
+    def numbers(self, keyword: bytes) -> np.ndarray:
+        found = np.arange(len(self.breaks))
+        for at, letter in enumerate(keyword, 1):
+            found = found[self.characters[self.breaks[found] + at] == letter]
+        return found[self.characters[self.breaks[found] + len(keyword) + 1] <= ord(" ")]
+
+    def text(self, numbers: np.ndarray, keyword: bytes) -> bytes:
+        """What follows the keyword on these lines, each after a line break."""
+        is_chosen = np.zeros(len(self.breaks), bool)
+        is_chosen[numbers] = True
+        mask = np.repeat(is_chosen, np.diff(self.breaks, append=len(self.characters)))
+        mask[self.breaks[numbers, None] + 1 + np.arange(len(keyword))] = False
+        return self.characters[mask].tobytes()
+
+    def names(self, keyword: bytes) -> list[bytes]:
+        return self.text(self.numbers(keyword), keyword).split(b"\n")[1:]
 
 
 def read_obj(path: Path) -> Shape:
-    vertex_lines: list[bytes] = []
-    uv_lines: list[bytes] = []
-    corners: list[bytes] = []
-    faces = []  # its size and material, and the vertices and UVs before it
-    names: dict[str, int] = {}
-    library: dict[str, Material] = {}
-    material = -1
-    for line in re.sub(rb"\\\r?\n", b" ", read_ascii(path)).splitlines():
-        match line.partition(b"#")[0].split(maxsplit=1):
-            case b"v", rest:
-                vertex_lines.append(rest)
-            case b"f", rest:
-                corners += (words := rest.split())
-                faces.append((len(words), material, len(vertex_lines), len(uv_lines)))
-            case b"vt", rest:
-                uv_lines.append(rest + b" 0")  # v is optional
-            case b"usemtl", rest:
-                material = names.setdefault(_name(rest), len(names))
-            case b"mtllib", rest:
-                library |= _read_materials(sibling(path, rest))
-            case [b"v" | b"f"]:
-                raise ShapekitError(f"it has an empty {_name(line)!r} line; save or copy it again")
-
-    sizes, materials, vertices_before, uvs_before = np.array(faces, int).reshape(-1, 4).T
+    text = re.sub(rb"\\\r?\n", b" ", without_comments(read_ascii(path))).replace(b"\r", b"\n")
+    lines = _Lines(re.sub(rb"\n[ \t]+", b"\n", text.lstrip()))
+    del text
+    vertex_lines, uv_lines, face_lines = map(lines.numbers, (b"v", b"vt", b"f"))
+    check_counts(len(vertex_lines), len(face_lines))
+    vertices, corners = Rows.parse(lines.text(vertex_lines, b"v")), lines.text(face_lines, b"f")
+    sizes = word_counts(corners)[1:]
+    if len(vertices.sizes) < len(vertex_lines) or not sizes.all():
+        raise ShapekitError("it has an empty 'v' or 'f' line; save or copy it again")
     if len(sizes) and sizes[-1] < 3:
         raise ShapekitError("its last face is cut short; save or copy it again")
-    vertices = Rows.parse(b"\n".join(vertex_lines))
-    indices = Rows.parse(b"\n".join(corners).replace(b"//", b"/0/").replace(b"/", b" "))
-    if len(indices.sizes) != len(corners):
+    indices = Rows.parse(corners.replace(b"//", b"/0/").translate(_CORNER_A_LINE))
+    if len(indices.sizes) != sizes.sum():
         raise ShapekitError("a face has a corner with no vertex; export it again")
-    vertex_ids = _from_zero(indices.take(0, 1, "corners"), np.repeat(vertices_before, sizes))
 
+    def from_zero(given: np.ndarray, defining: np.ndarray) -> np.ndarray:
+        so_far = np.repeat(np.searchsorted(defining, face_lines), sizes)
+        return np.where(given < 0, given + so_far, given - 1)
+
+    vertex_ids = from_zero(indices.values[indices.starts], vertex_lines)
     uvs = colors = None
-    if uv_lines:
-        table = Rows.parse(b"\n".join(uv_lines)).columns(0, 2, "texture coordinates")
+    if len(uv_lines):
+        padded = (lines.text(uv_lines, b"vt") + b"\n")[1:].replace(
+            b"\n", b" 0 0\n"
+        )  # v is optional
+        table = Rows.parse(padded).columns(0, 2, "texture coordinates")
         given = indices.values.take(indices.starts + 1, mode="clip") * (indices.sizes > 1)
-        uv_ids = _from_zero(given, np.repeat(uvs_before, sizes))
+        uv_ids = from_zero(given, uv_lines)
         known = (uv_ids >= 0) & (uv_ids < len(table))
         if known.any():
             uvs = table[np.where(known, uv_ids, 0).astype(int)] * known[:, None]
     if np.all(vertices.sizes >= 6):
         colors = as_bytes(vertices.columns(3, 3, "vertices"))
-    used = tuple(library.get(name, Material(name)) for name in names)
-    appearance = Appearance(colors, uvs, used, materials if used else None)
+    appearance = Appearance(colors, uvs, *_used_materials(lines, face_lines, path))
     return Shape(vertices.columns(0, 3, "vertices"), Polygons(sizes, vertex_ids), appearance, path)
+
+
+def _used_materials(
+    lines: _Lines, face_lines: np.ndarray, path: Path
+) -> tuple[tuple[Material, ...], np.ndarray | None]:
+    """The materials, and each face's number among them."""
+    library: dict[str, Material] = {}
+    for name in lines.names(b"mtllib"):
+        library |= _read_materials(sibling(path, name))
+    names: dict[str, int] = {}
+    numbers = [names.setdefault(_name(name), len(names)) for name in lines.names(b"usemtl")]
+    of_faces = np.array([-1, *numbers])[np.searchsorted(lines.numbers(b"usemtl"), face_lines)]
+    return tuple(library.get(name, Material(name)) for name in names), of_faces if names else None
 
 
 def write_obj(shape: Shape, path: Path) -> None:
@@ -98,24 +130,16 @@ def _write_materials(materials: tuple[Material, ...], path: Path) -> list[str]:
     return names
 
 
-def sibling(path: Path, name: bytes) -> Path:
-    """The file that `path` refers to as `name`. A network share is looked for beside it."""
-    relative = _name(name).strip('"').replace("\\", "/")
-    return path.parent / (Path(relative).name if relative.startswith("//") else relative)
-
-
 def _name(text: bytes) -> str:
     return os.fsdecode(text.strip().replace(b"\0", b""))
-
-
-def _from_zero(indices: np.ndarray, defined_so_far: np.ndarray) -> np.ndarray:
-    return np.where(indices < 0, indices + defined_so_far, indices - 1)
 
 
 def _read_materials(path: Path) -> dict[str, Material]:
     """The diffuse colours and textures. Meshes often travel without their .mtl file."""
     materials = {}
-    text = read_ascii(path) if path.is_file() else b""
+    text = b""
+    with suppress(OSError):  # as for a name that is too long to be a file's
+        text = read_ascii(path) if path.is_file() else b""
     for block in re.split(rb"(?m)^[ \t]*newmtl[ \t]+", text)[1:]:
         name = _name(block.partition(b"\n")[0].partition(b"#")[0])
         color = re.search(rb"(?im)^\s*Kd((?:[ \t]+\d*\.?\d+(?:e-?\d+)?){3})", block)

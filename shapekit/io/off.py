@@ -8,17 +8,35 @@ import numpy as np
 from ..appearance import Appearance, Polygons, as_bytes
 from ..errors import ShapekitError
 from ..files import writing
+from ..limits import check_counts
 from ..shape import Shape
-from .text import Rows, format_polygons, format_rows, read_ascii
+from .text import (
+    Rows,
+    check_line_count,
+    format_polygons,
+    format_rows,
+    overlong,
+    read_ascii,
+    read_start,
+    without_comments,
+)
+
+_HEADER = re.compile(rb"\s*(?:(?:ST)?(C?)(N?)(C?)OFF)?\s*(\d{1,30})\s+(\d{1,30})[^\r\n]*", re.I)
 
 
 def read_off(path: Path) -> Shape:
-    text = re.sub(rb"#[^\r\n]*", b"", read_ascii(path))
-    header = re.match(rb"\s*(?:(?:ST)?(C?)(N?)(C?)OFF)?\s*(\d+)\s+(\d+)[^\r\n]*", text, re.I)
+    header = _HEADER.match(without_comments(read_start(path)))
     if not header:
         raise ShapekitError("it does not start with OFF and two counts; export it as text OFF")
     vertex_count, face_count = int(header[4]), int(header[5])
-    rows = Rows.parse(text[header.end() :])
+    check_counts(vertex_count, face_count)
+    check_line_count(path, vertex_count + face_count, "vertices and faces")
+    rows = Rows.parse(without_comments(read_ascii(path))[header.end() :])
+    if (
+        len(rows.sizes) - vertex_count - face_count > 0
+        and rows.sizes[vertex_count + face_count] > 3
+    ):
+        raise overlong()  # shorter rows are edges, which some files list last
     vertices = rows.section(0, vertex_count, "vertices")
     faces = rows.section(vertex_count, face_count, "faces")
     sizes = faces.take(0, 1, "faces")

@@ -10,10 +10,10 @@ import numpy as np
 
 from ..appearance import Appearance, Material, Polygons, as_bytes
 from ..errors import ShapekitError
-from ..files import writing
+from ..files import sibling, writing
+from ..limits import check_counts
 from ..shape import Shape
-from .obj import sibling
-from .text import Rows, cut_short, read_ascii, runs
+from .text import Rows, check_line_count, cut_short, overlong, read_ascii, read_start, runs
 from .textures import write_texture
 
 _TYPES = {"char": "i1", "uchar": "u1", "short": "i2", "ushort": "u2", "int": "i4", "uint": "u4"}
@@ -28,15 +28,25 @@ class _Element:
     count: int
     properties: list[tuple[str, np.dtype, np.dtype | None]] = field(default_factory=list)
 
+    @property
+    def least_bytes(self) -> int:
+        return self.count * sum((size or item).itemsize for _, item, size in self.properties)
+
 
 def read_ply(path: Path) -> Shape:
-    data = read_ascii(path)
-    end = re.search(rb"(?m)(?<=[\r\n])end_header[ \t]*(\r\n?|\n)", data)
-    if not end or data[:3].lower() != b"ply":
+    start = read_start(path)
+    end = re.search(rb"(?m)(?<=[\r\n])end_header[ \t]*(\r\n?|\n)", start)
+    if not end or start[:3].lower() != b"ply":
         raise ShapekitError("its PLY header is missing or cut short; save or copy it again")
-    header, body = data[: end.start()], data[end.end() :]
-    read = _read_binary if re.search(rb"format\s+binary", header) else _read_text
-    tables = read(_parse_header(header), body)
+    header = start[: end.start()]
+    elements, is_binary = _parse_header(header), re.search(rb"[\r\n]\s*format\s+binary", header)
+    counts = {element.name: element.count for element in elements}
+    check_counts(counts.get("vertex", 0), counts.get("face", 0))
+    if not is_binary:
+        check_line_count(path, sum(counts.values()), "entries")
+    elif sum(element.least_bytes for element in elements) > path.stat().st_size:
+        raise cut_short(sum(counts.values()), "entries")
+    tables = (_read_binary if is_binary else _read_text)(elements, read_ascii(path)[end.end() :])
 
     vertex, face = tables.get("vertex", {}), tables.get("face") or tables.get("tristrips", {})
     points = _stack(vertex, "x y z")
@@ -51,7 +61,7 @@ def read_ply(path: Path) -> Shape:
 
 
 def _parse_header(header: bytes) -> list[_Element]:
-    is_big = re.search(rb"format\s+binary_big", header)
+    is_big = re.search(rb"[\r\n]\s*format\s+binary_big", header)
 
     def dtype(name: str) -> np.dtype:
         if name not in _TYPES and not re.fullmatch(r"u?int(8|16|32|64)|float(32|64)", name):
@@ -61,7 +71,7 @@ def _parse_header(header: bytes) -> list[_Element]:
     elements: list[_Element] = []
     for line in header.splitlines():
         match line.decode("ascii", "replace").lower().split():
-            case "element", name, count if count.isdigit():
+            case "element", name, count if count.isdigit() and len(count) < 30:
                 elements.append(_Element(name, int(count)))
             case "property", "list", size, item, name if elements and dtype(size).kind != "f":
                 elements[-1].properties.append((name, dtype(item), dtype(size)))
@@ -88,6 +98,8 @@ def _read_text(elements: list[_Element], body: bytes) -> dict[str, Columns]:
                 skip += 1
             columns[name] = rows.take(skip, sizes, what)
             skip += sizes.astype(int)
+    if first < len(all_rows.sizes):
+        raise overlong()
     return tables
 
 
@@ -110,6 +122,8 @@ def _read_binary(elements: list[_Element], body: bytes) -> dict[str, Columns]:
             name: np.concatenate([rows[name].ravel() for rows in batches])
             for name in layout.names or ()
         }
+    if body[offset:].strip(b"\0\x1a \t\r\n"):
+        raise overlong()
     return tables
 
 

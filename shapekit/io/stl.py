@@ -8,25 +8,38 @@ import numpy as np
 from .. import geometry
 from ..errors import ShapekitError
 from ..files import writing
+from ..limits import check_counts
 from ..shape import Shape
-from .text import Rows, cut_short
+from .text import Rows, cut_short, overlong, read_start
 
 _FACET = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("attribute", "<u2")])
+_DAMAGED = "it is cut short, or is not an STL file; save or copy it again"
 
 
 def read_stl(path: Path) -> Shape:
-    data = path.read_bytes()
+    with path.open("rb") as file:
+        field = file.read(84)[80:]
+    count, (room, odd) = (
+        int.from_bytes(field, "little"),
+        divmod(max(path.stat().st_size - 84, 0), _FACET.itemsize),
+    )
     # A binary header may also start with "solid", but only a binary count has a zero byte.
-    if b"\0" in data[80:84]:
-        count = int.from_bytes(data[80:84], "little")
-        if len(data) < 84 + count * _FACET.itemsize:
+    if b"\0" in field or (count, odd) == (room, 0):
+        count = count or room  # a writer that streams may never fill it in
+        if room < count:
             raise cut_short(count, "triangles")
-        corners = np.frombuffer(data, _FACET, count, 84)["corners"].reshape(-1, 3)
+        check_counts(faces=room)
+        facets = np.fromfile(path, _FACET, room, offset=84)
+        if not odd and facets[count:].tobytes().strip(b"\0"):
+            raise overlong()
+        corners = facets["corners"][:count].reshape(-1, 3)
+    elif b"solid" not in read_start(path).lower():
+        raise ShapekitError(_DAMAGED)
     else:
-        text = data.lower()
+        text = path.read_bytes().lower()
         lines = re.findall(rb"(?m)^[ \t]*vertex[ \t]([^\n]*)", text.replace(b"\r", b"\n"))
         if text.rfind(b"endsolid") <= text.rfind(b"endloop") or len(lines) % 3:
-            raise ShapekitError("it is cut short, or is not an STL file; save or copy it again")
+            raise ShapekitError(_DAMAGED)
         corners = Rows.parse(b"\n".join(lines)).columns(0, 3, "vertices")
     firsts, numbers = geometry.distinct_rows(corners)
     return Shape(corners[firsts], numbers.reshape(-1, 3), path=path)

@@ -1,7 +1,10 @@
 """Rows of numbers of any length, parsed without a Python loop over the numbers."""
 
 import codecs
+import re
 import warnings
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,9 +12,35 @@ import numpy as np
 
 from ..errors import ShapekitError
 
+BLOCK = 2**20  # bytes at a time
+
 
 def read_ascii(path: Path) -> bytes:
     return path.read_bytes().removeprefix(codecs.BOM_UTF8)
+
+
+def read_start(path: Path) -> bytes:
+    """Enough for a header, so that a file can be refused without reading it all."""
+    with path.open("rb") as file:
+        return file.read(BLOCK).removeprefix(codecs.BOM_UTF8)
+
+
+def without_comments(text: bytes) -> bytes:
+    return re.sub(rb"#[^\r\n]*", b"", text)
+
+
+def check_line_count(path: Path, promised: int, what: str) -> None:
+    """Refuse a file that has too few lines, in constant memory."""
+    found = 1
+    with path.open("rb") as file:
+        while found < promised and (block := file.read(BLOCK)):
+            found += block.count(b"\n") or block.count(b"\r")
+    if found < promised:
+        raise cut_short(promised, what)
+
+
+def overlong() -> ShapekitError:
+    return ShapekitError("it holds more than its header counts; save or copy it again")
 
 
 def cut_short(promised: int, what: str) -> ShapekitError:
@@ -46,13 +75,10 @@ class Rows(NamedTuple):
     @classmethod
     def parse(cls, text: bytes) -> "Rows":
         """A row for each line that is not blank."""
-        characters = np.frombuffer(b"\n" + text, np.uint8)
-        blank = characters <= ord(" ")
-        words = np.flatnonzero(blank[:-1] > blank[1:])
-        breaks = np.flatnonzero((characters == ord("\n")) | (characters == ord("\r")))
-        starts = np.searchsorted(words, breaks)
-        sizes = np.diff(starts, append=len(words))
-        return cls(_parse_numbers(text, len(words)), starts[sizes > 0], sizes[sizes > 0])
+        blocks = [(block, word_counts(block)) for block in _blocks(text)]
+        values = np.concatenate([_parse_numbers(block, counts.sum()) for block, counts in blocks])
+        sizes = np.concatenate([counts[counts > 0] for _, counts in blocks])
+        return cls(values, np.cumsum(sizes) - sizes, sizes)
 
     def section(self, first: int, count: int, what: str) -> "Rows":
         if first + count > len(self.starts):
@@ -62,7 +88,7 @@ class Rows(NamedTuple):
 
     def take(self, skip: np.ndarray | int, counts: np.ndarray | int, what: str) -> np.ndarray:
         """From each row, `counts` values after the first `skip`, laid end to end."""
-        wrong = ~((counts >= 0) & (skip + counts <= self.sizes))
+        wrong = ~((counts >= 0) & (skip + counts <= self.sizes) & (counts == np.round(counts)))
         if wrong.any():
             raise ShapekitError(
                 f"row {wrong.argmax() + 1} of its {what} has too few numbers; "
@@ -75,17 +101,33 @@ class Rows(NamedTuple):
         return self.take(first, count, what).reshape(-1, count)
 
 
+def word_counts(text: bytes) -> np.ndarray:
+    """For each line."""
+    characters = np.frombuffer(b"\n" + text, np.uint8)
+    blank = characters <= ord(" ")
+    words = np.flatnonzero(blank[:-1] > blank[1:])
+    breaks = np.flatnonzero((characters == ord("\n")) | (characters == ord("\r")))
+    return np.diff(np.searchsorted(words, breaks), append=len(words))
+
+
+def _blocks(text: bytes) -> Iterator[bytes]:
+    """Whole lines, few enough to stay in the processor's cache."""
+    start = 0
+    while (end := text.find(b"\n", start + BLOCK)) >= 0:
+        yield text[start:end]
+        start = end
+    yield text[start:]
+
+
 def _parse_numbers(text: bytes, count: int) -> np.ndarray:
     if count == 0:
         return np.empty(0)
-    try:
-        with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
-            values = np.fromstring(text, sep=" ")
-        if len(values) == count:
+    is_whole = not text.translate(None, b"0123456789 \t\r\n")  # these parse several times faster
+    with suppress(ValueError), warnings.catch_warnings(action="ignore"):
+        values = np.fromstring(text, np.int64 if is_whole else float, sep=" ").astype(float)
+        if len(values) == count and not (is_whole and values.max() > 2**62):
             return values
-    except ValueError:
-        pass
-    return np.array([_parse_number(word) for word in text.split()])
+    return np.array([_parse_number(word) for word in re.findall(rb"[^\0- ]+", text)])
 
 
 def _parse_number(word: bytes) -> float:

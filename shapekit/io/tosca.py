@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from ..errors import ShapekitError, blaming_the_file
+from ..files import protected
 from ..shape import Shape
 from .text import Rows, read_ascii
 
@@ -34,6 +35,6 @@ def read_mat(path: Path) -> Shape:
 def read_vert_tri(path: Path) -> Shape:
     def table(suffix: str, what: str) -> np.ndarray:
         file = path.with_suffix(suffix.upper() if path.suffix.isupper() else suffix)
-        return Rows.parse(read_ascii(file)).columns(0, 3, what)
+        return Rows.parse(read_ascii(protected(file))).columns(0, 3, what)
 
     return Shape(table(".vert", "vertices"), table(".tri", "faces") - 1, path=path)

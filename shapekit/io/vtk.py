@@ -1,8 +1,10 @@
 """VTK's formats through PyVista, and PyVista's own objects."""
 
+import logging
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
@@ -18,25 +20,46 @@ def read_vtk(path: Path) -> Shape:
 
     # VTK only logs what it cannot read, and returns the rest.
     with blaming_the_file("VTK"), pyvista.VtkErrorCatcher(send_to_logging=False) as log:
-        with pyvista.vtk_verbosity("off"), warnings.catch_warnings(action="ignore"):
+        with pyvista.vtk_verbosity("off"), warnings.catch_warnings(action="ignore"), _unlogged():
             mesh = pyvista.read(path)
         if log.events:
             raise ValueError(log.events[0].alert)
         return from_pyvista(mesh, path)
 
 
+@contextmanager
+def _unlogged() -> Iterator[None]:
+    """PyVista's readers repeat VTK's errors on the root logger."""
+    root, quiet = logging.getLogger(), logging.NullHandler()
+    root.addHandler(quiet)  # with none, logging would add one that prints
+    try:
+        yield
+    finally:
+        root.removeHandler(quiet)
+
+
 def write_vtk(shape: Shape, path: Path) -> None:
     import pyvista
+    from vtkmodules.vtkIOLegacy import vtkPolyDataWriter
+    from vtkmodules.vtkIOXML import vtkXMLPolyDataWriter, vtkXMLUnstructuredGridWriter
 
     sizes, corners = shape.polygons
     mesh = pyvista.PolyData(shape.vertices, np.insert(corners, np.cumsum(sizes) - sizes, sizes))
     if shape.appearance.colors is not None:
         mesh["RGB"] = shape.appearance.colors
-    if path.suffix.lower() == ".vtu":
-        mesh = mesh.cast_to_unstructured_grid()
-    with TemporaryDirectory() as folder, writing(path) as file:
-        mesh.save(draft := Path(folder) / f"mesh{path.suffix.lower()}")
-        file.write(draft.read_bytes())
+    # In memory, because VTK aborts the process when a disk fills.
+    if (suffix := path.suffix.lower()) == ".vtk":
+        writer = vtkPolyDataWriter()
+        writer.SetFileTypeToBinary()
+    else:
+        writer = vtkXMLUnstructuredGridWriter() if suffix == ".vtu" else vtkXMLPolyDataWriter()
+        writer.SetDataModeToBinary()
+    writer.SetInputData(mesh.cast_to_unstructured_grid() if suffix == ".vtu" else mesh)
+    writer.WriteToOutputStringOn()
+    writer.Write()
+    content = writer.GetOutputStdString() if suffix == ".vtk" else writer.GetOutputString()
+    with writing(path) as file:
+        file.write(content if isinstance(content, bytes) else content.encode())
 
 
 def from_pyvista(mesh: Any, path: Path | None = None) -> Shape:
