@@ -31,13 +31,13 @@ class Polygons(NamedTuple):
 
     def unstripped(self) -> "Polygons":
         """The triangles of these read as strips, which a corner of -1 also ends."""
-        corners = np.insert(self.corners.astype(int), np.cumsum(self.sizes, dtype=int), -1)
+        corners = np.insert(self.corners.astype(float), np.cumsum(self.sizes, dtype=int), -1)
         positions = np.arange(len(corners))
         along = positions - np.maximum.accumulate(np.where(corners < 0, positions, -1))
         backwards = along[:-2] % 2 == 0
         a, b, c = corners[:-2], corners[1:-1], corners[2:]
         faces = np.column_stack([np.where(backwards, b, a), np.where(backwards, a, b), c])
-        return self.regular(faces[(faces.min(axis=1) >= 0) & (a != b) & (b != c) & (c != a)])
+        return self.regular(faces[~np.any(faces == -1, axis=1) & (a != b) & (b != c) & (c != a)])
 
 
 @dataclass(frozen=True)

@@ -43,7 +43,7 @@ def _read_numbers(path: Path, labels: bool) -> Field:
     table = parse_table(path)
     columns = table.without_row_numbers() if labels or table.header[:1] == [""] else table.numeric
     values = table.values(columns)
-    if labels and np.all(np.isfinite(values) & (values == np.round(values))):
+    if labels and np.all((np.abs(values) < 2**53) & (values == np.round(values))):
         values = values.astype(np.int64)
     header = [table.header[i] for i in columns] if table.header else []
     return Field(values[:, 0] if len(columns) == 1 else values, header)

@@ -75,7 +75,7 @@ def read_obj(path: Path) -> Shape:
         uv_ids = from_zero(given, uv_lines)
         known = (uv_ids >= 0) & (uv_ids < len(table))
         if known.any():
-            uvs = table[np.where(known, uv_ids, 0).astype(int)] * known[:, None]
+            uvs = np.where(known[:, None], table[np.where(known, uv_ids, 0).astype(int)], 0)
     if np.all(vertices.sizes >= 6):
         colors = as_bytes(vertices.columns(3, 3, "vertices"))
     appearance = Appearance(colors, uvs, *_used_materials(lines, face_lines, path))

@@ -55,9 +55,12 @@ def read_ply(path: Path) -> Shape:
     polygons = Polygons.regular(np.empty((0, 3), int))
     for key in face.keys() & {"vertex_indices", "vertex_index"}:
         polygons = Polygons(face.get(f"{key} sizes", np.ones(len(face[key]))), face[key])
+    if face and not len(polygons.sizes):
+        raise ShapekitError("its faces have no vertex_indices; export it again")
     if face is tables.get("tristrips"):
         polygons = polygons.unstripped()
-    return Shape(points, polygons, _appearance(polygons, vertex, face, header, path), path)
+    with np.errstate(invalid="ignore"):  # Shape refuses corners that are no vertex numbers
+        return Shape(points, polygons, _appearance(polygons, vertex, face, header, path), path)
 
 
 def _parse_header(header: bytes) -> list[_Element]:
@@ -160,7 +163,8 @@ def _appearance(
     elif uvs is not None:
         uvs = uvs.take(polygons.corners.astype(int), axis=0, mode="clip").astype(float)
     images = [sibling(path, name) for name in re.findall(rb"(?i)comment TextureFile(.*)", header)]
-    numbers = face.get("texnumber", np.zeros(len(polygons.sizes)))
+    numbers = face.get("texnumber", np.zeros(0))
+    numbers = numbers if len(numbers) == len(polygons.sizes) else np.zeros(len(polygons.sizes))
     return Appearance(
         None if colors is None else as_bytes(colors),
         uvs,

@@ -37,10 +37,11 @@ def read_stl(path: Path) -> Shape:
         raise ShapekitError(_DAMAGED)
     else:
         text = path.read_bytes().lower()
+        loops = text.count(b"endloop")
         lines = re.findall(rb"(?m)^[ \t]*vertex[ \t]([^\n]*)", text.replace(b"\r", b"\n"))
-        if text.rfind(b"endsolid") <= text.rfind(b"endloop") or len(lines) % 3:
-            raise ShapekitError(_DAMAGED)
         corners = Rows.parse(b"\n".join(lines)).columns(0, 3, "vertices")
+        if text.rfind(b"endsolid") <= text.rfind(b"endloop") or len(corners) != 3 * loops:
+            raise ShapekitError(_DAMAGED)
     firsts, numbers = geometry.distinct_rows(corners)
     return Shape(corners[firsts], numbers.reshape(-1, 3), path=path)
 

@@ -43,7 +43,7 @@ class Table:
     def without_row_numbers(self) -> list[int]:
         """The columns of numbers, less a first one that only counts the rows."""
         first = self.values(self.numeric[:1])[:, 0]
-        counts = len(first) > 1 and first[0] in (0, 1) and np.all(np.diff(first) == 1)
+        counts = len(first) > 1 and any(np.all(first == np.arange(len(first)) + i) for i in (0, 1))
         return self.numeric[1:] if counts and len(self.numeric) > 1 else self.numeric
 
 
@@ -89,7 +89,8 @@ def parse_table(path: Path, gaps: bool = False) -> Table:
     always = set.intersection(*map(set, filter(None, set(kinds[first:]))))
     numeric = tuple(i for i in numeric if i in always or not _holds_names(i, header, numeric))
     for (number, line), row, kind in zip(lines[first:], rows[first:], kinds[first:], strict=True):
-        left_blank = not kind and len(row) == 1 and separator * len(numeric) in line
+        is_name = not kind and len(row) == 1 and 0 not in numeric
+        left_blank = is_name and separator * len(numeric) in line
         if line.count('"') % 2:
             raise ShapekitError(f"line {number} has an unclosed quote; keep each row on one line")
         shifted = not header and len(row) > len(rows[model]) and kind != numeric

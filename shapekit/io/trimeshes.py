@@ -75,7 +75,8 @@ def from_parts(parts: list[Any], path: Path | None = None) -> Shape:
         first += len(part.vertices)
         visual = part.visual
         painted = getattr(visual, "vertex_attributes", {}).get("color")
-        colors.append(visual.vertex_colors if visual.kind == "vertex" else painted)
+        has_own = visual.kind == "vertex" and len(visual.vertex_colors)  # a bare cloud's are empty
+        colors.append(visual.vertex_colors if has_own else painted)
         uv = getattr(visual, "uv", None)
         uvs.append(None if uv is None else uv[own.ravel()])
         material = _material(visual.material) if visual.kind == "texture" else None

@@ -70,7 +70,7 @@ def from_pyvista(mesh: Any, path: Path | None = None) -> Shape:
         point_ids = surface["vtkOriginalPointIds"]
     parts = _cells(surface.GetPolys()), _cells(surface.GetStrips()).unstripped()
     sizes, corners = (np.concatenate(column) for column in zip(*parts, strict=True))
-    corners = point_ids[corners]
+    corners = point_ids[corners.astype(np.int64)]
     arrays = [mesh.point_data[name] for name in mesh.point_data]
     colors = [a for a in arrays if a.dtype == np.uint8 and a.shape[1:] in ((3,), (4,))]
     uvs = mesh.active_texture_coordinates
