@@ -1,1 +1,5 @@
-"""Statistics, retrieval and structure of shapes."""
+"""Statistics, differences, retrieval and structure of shapes."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

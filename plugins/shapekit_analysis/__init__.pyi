@@ -1,0 +1,13 @@
+from .differences.operators import ShapeDifferences as ShapeDifferences
+from .differences.operators import shape_differences as shape_differences
+from .retrieval.describing import describe_globally as describe_globally
+from .retrieval.search import ShapeIndex as ShapeIndex
+from .retrieval.search import retrieve as retrieve
+from .statistics.alignment import procrustes as procrustes
+from .statistics.interpolation import interpolate as interpolate
+from .statistics.model import ShapeModel as ShapeModel
+from .statistics.model import shape_model as shape_model
+from .structure.conformal import conformal_map as conformal_map
+from .structure.eigenmaps import collection_eigenmap as collection_eigenmap
+from .structure.eigenmaps import shape_eigenmap as shape_eigenmap
+from .structure.mapper import mapper_graph as mapper_graph

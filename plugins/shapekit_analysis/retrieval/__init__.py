@@ -1,0 +1,1 @@
+"""Recognition and search by global descriptors."""

@@ -1,0 +1,1 @@
+"""Statistics of shapes that correspond."""

@@ -1,0 +1,1 @@
+"""Embeddings, Mapper graphs and conformal maps."""

@@ -1,0 +1,94 @@
+"""Maps between prepared shapes, as they are stored, turned round and joined end to end."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from shapekit import geometry, maps
+from shapekit.errors import blaming_the_plugin
+from shapekit.options import name_of
+
+from ..auto import is_conclusive
+from .prepared import Mesh, proxy_of
+from .runner import Job
+from .work import Draft, Keyed, Work
+
+Places = tuple[np.ndarray, np.ndarray]  # (n, 3) corners on a proxy, and their weights
+
+
+@dataclass(frozen=True)
+class Link:
+    """Each proxy's vertices as places on the other."""
+
+    there: Places
+    back: Places
+    mirrored: bool
+    guide: tuple[np.ndarray, np.ndarray] | None = None
+
+    @classmethod
+    def of(cls, found: maps.ProxyMap) -> "Link":
+        source, target, images = found.pair.source, found.pair.target, found.images
+        there = target.locate(images, found.forward)
+        back = source.locate(target.points, found.backward, images)
+        return cls(there, back, bool(found.mirrored), found.guide)
+
+    @classmethod
+    def stored(cls, work: Work, done: Keyed) -> "Link":
+        a = work.arrays(done)
+        guide = (a["source_guide"], a["target_guide"]) if "source_guide" in a else None
+        ways = (a["corners"], a["weights"]), (a["back_corners"], a["back_weights"])
+        return cls(*ways, bool(a["mirrored"]), guide)
+
+    def keep(self, draft: Draft) -> None:
+        names = "corners", "weights", "back_corners", "back_weights", "mirrored"
+        values = *self.there, *self.back, self.mirrored, *(self.guide or ())
+        draft.keep(dict(zip((*names, "source_guide", "target_guide"), values, strict=False)))
+
+    @property
+    def reverse(self) -> "Link":
+        return Link(self.back, self.there, self.mirrored, self.guide and self.guide[::-1])
+
+    def then(self, other: "Link", end: maps.Proxy) -> Places:
+        """Where this link's source lands on `end`, the target of one that starts on its target."""
+        images = geometry.interpolate(end.points, *other.there)
+        (corners, weights), reach = self.there, maps.TEAR * 2 / len(end) ** 0.5
+        near = geometry.heaviest_corner(*other.there)[geometry.heaviest_corner(corners, weights)]
+        weights = geometry.without_tears(images, corners, weights, np.full(len(corners), reach))
+        return end.locate(geometry.interpolate(images, corners, weights), near)
+
+    def on(self, pair: maps.Pair) -> maps.ProxyMap:
+        ways = (geometry.heaviest_corner(*each) for each in (self.there, self.back))
+        images = geometry.interpolate(pair.target.points, *self.there)
+        return maps.ProxyMap(pair, next(ways), next(ways), self.mirrored, images, self.guide)
+
+
+def matched(job: Job, pair: maps.Pair) -> maps.ProxyMap:
+    matcher = job.recipe.adopt()
+    with blaming_the_plugin(f"matcher {name_of(matcher)}"):
+        return maps.checked_map(matcher(pair), pair).on(pair)
+
+
+def pair_of(job: Job, source: Mesh, target: Mesh, liftable: bool = False) -> maps.Pair:
+    return maps.Pair(proxy_of(job.work, source, liftable), proxy_of(job.work, target, liftable))
+
+
+def match_template(job: Job, draft: Draft, template: Mesh, mesh: Mesh, repair: bool) -> Any:
+    """A map that is `settled` will not be repaired, and so is lifted at once."""
+    found = matched(job, pair := pair_of(job, template, mesh, liftable=True))
+    facts = _kept(draft, found, pair)
+    if settled := not repair or not facts["whole"] or is_conclusive(found):
+        maps.lift(found).save(draft.kept(".map.npz"))
+    return facts | {"settled": settled}
+
+
+def match_neighbours(job: Job, draft: Draft, source: Mesh, target: Mesh) -> Any:
+    pair = pair_of(job, source, target)
+    return _kept(draft, matched(job, pair), pair)
+
+
+def _kept(draft: Draft, found: maps.ProxyMap, pair: maps.Pair) -> dict[str, Any]:
+    """No route can pass through a map that is not `whole`."""
+    if whole := found.overlap is None and found.pair.target is pair.target:
+        Link.of(found).keep(draft)
+    return {"whole": whole, "trust": maps.quality(found), "rigidity": maps.rigidity(found)}
