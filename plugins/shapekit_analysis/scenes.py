@@ -75,6 +75,10 @@ def plot_morphs(path: PathLike, morphs: Sequence[Morph], times: np.ndarray) -> N
         for row, morph, shapes in zip(grid, morphs, frames, strict=True):
             for axes, time, points in zip(row, times, shapes, strict=True):
                 draw_mesh(axes, points, middle.faces, title=morph.caption(time))
+                if not len(middle.faces):  # landmarks, each with its way from the middle frame
+                    axes.plot(
+                        *np.array([shapes[len(times) // 2], points]).transpose(2, 0, 1)[:2], "r"
+                    )
             row[0].set_ylabel(morph.title)
 
 

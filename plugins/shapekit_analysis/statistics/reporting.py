@@ -14,7 +14,7 @@ from ..scenes import plot_morphs
 from .model import ShapeModel
 from .spaces import PoseSpace
 
-DRAWN_MODES, DRAWN_REACH = 4, 2
+DRAWN_MODES, DRAWN_REACH = 6, 2
 
 
 def write_model(model: ShapeModel, folder: PathLike) -> list[Path]:

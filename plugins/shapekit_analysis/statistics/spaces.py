@@ -14,6 +14,7 @@ from .alignment import turned_onto
 MOST_STRETCH = 20.0  # or a crushed triangle would lie infinitely far from all others
 SLIVER = 1e-9  # of the mean area
 MEAN_STEPS = 6
+MOST_GAIN = 10.0
 _UPPER = [0, 1, 0], [0, 1, 1]
 _UPPER_WEIGHTS = np.array([1, 1, 2**0.5])  # with these, lengths are Frobenius norms
 _CONJUGATE = np.array([-1, -1, -1, 1])
@@ -38,6 +39,8 @@ class PoseSpace:
     These are the differential coordinates of von Tycowicz et al. (2018), with two departures:
     stretch is measured in the triangle's plane, and rotations are unit quaternions whose signs
     agree over the mesh, so that a limb can turn past half a circle without tearing.
+
+    Stretch is weighted up to vary as much as rotation does, or poses would hide every build.
     """
 
     def __init__(self, specimens: np.ndarray, rest: np.ndarray, faces: np.ndarray) -> None:
@@ -63,16 +66,20 @@ class PoseSpace:
         for _ in range(MEAN_STEPS):  # towards the Frechet mean
             step = np.mean([_sphere_log(self._turn, each) for each in turns], axis=0)
             self._turn = _sphere_exp(self._turn, step)
+        bending = sum(self._shares @ np.sum(_sphere_log(self._turn, t) ** 2, 1) for t in turns)
+        stretching = self._shares @ np.sum((stretches - self._stretch) ** 2, axis=(0, 2))
+        gain = np.clip(8 * bending / (stretching + 1e-300), 1, MOST_GAIN**2) ** 0.5
+        self._weights = np.outer(self._shares**0.5, [8**0.5] * 3 + [gain] * 3)
         self.mean = self.exp(np.zeros(6 * len(faces)))
 
     def log(self, points: np.ndarray) -> np.ndarray:
         turn, stretch = self._coordinates(points)
-        parts = [8**0.5 * _sphere_log(self._turn, turn), stretch - self._stretch]
-        return (np.hstack(parts) * self._shares[:, None] ** 0.5).ravel()
+        parts = _sphere_log(self._turn, turn), stretch - self._stretch
+        return (np.hstack(parts) * self._weights).ravel()
 
     def exp(self, tangent: np.ndarray) -> np.ndarray:
-        parts = tangent.reshape(-1, 6) / self._shares[:, None] ** 0.5
-        turns = Rotation.from_quat(_sphere_exp(self._turn, parts[:, :3] / 8**0.5)).as_matrix()
+        parts = tangent.reshape(-1, 6) / self._weights
+        turns = Rotation.from_quat(_sphere_exp(self._turn, parts[:, :3])).as_matrix()
         upper = (self._stretch + parts[:, 3:]) / _UPPER_WEIGHTS
         logs, axes = np.linalg.eigh(upper[:, [[0, 2], [2, 1]]])
         stretches = (axes * np.exp(logs)[:, None]) @ axes.swapaxes(1, 2)

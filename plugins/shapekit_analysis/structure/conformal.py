@@ -16,7 +16,7 @@ from shapekit.viewer.posing import posed
 
 from ..figures import draw_mesh, panels
 
-FLOW_TIME, FLOW_STEPS, ROUND = 0.05, 60, 2e-3  # the last is a spread of radii
+FLOW_TIME, FLOW_STEPS = 1.0, 12
 CENTRING_STEPS, CENTRED = 200, 1e-8
 
 
@@ -104,18 +104,37 @@ def _to_disc(shape: shapekit.CleanShape, rim: np.ndarray) -> np.ndarray:
 
 
 def _to_sphere(shape: shapekit.CleanShape) -> np.ndarray:
-    """Conformalised mean curvature flow (Kazhdan et al. 2012), then Moebius centring."""
-    points = shape.vertices
+    """Conformalised mean curvature flow (Kazhdan et al. 2012), then Moebius centring.
+
+    From the shape itself, the flow would shrink a long bone to a needle; so it starts from the
+    punctured map, and only evens out that map's error around its pole.
+    """
+    masses = shape.vertex_areas / shape.vertex_areas.sum()
+    points = _centred(_punctured(shape, masses), masses)
     for _ in range(FLOW_STEPS):
         areas = geometry.face_areas(points, shape.faces)
         shares = geometry.sum_at_vertices(areas, shape.faces, len(points)) / (3 * areas.sum())
-        points = (points - shares @ points) / areas.sum() ** 0.5
-        radii = geometry.lengths(points)
-        if np.ptp(radii) < ROUND * radii.mean():
-            break
         system = scipy.sparse.diags_array(shares) + FLOW_TIME * shape.laplacian
         points = splu(system.tocsc()).solve(shares[:, None] * points)
-    return _centred(geometry.normalised(points), shape.vertex_areas / shape.vertex_areas.sum())
+        points = geometry.normalised(points - shares @ points)
+    points = _centred(points, masses)
+    return points * [np.sign(np.linalg.det(points[shape.faces]).sum()), 1, 1]
+
+
+def _punctured(shape: shapekit.CleanShape, masses: np.ndarray) -> np.ndarray:
+    """The map of Haker et al. (2000): a dipole's field on the plane, wrapped on the sphere."""
+    centres = shape.vertices[shape.faces].mean(axis=1)
+    pole = shape.faces[[geometry.lengths(centres - masses @ shape.vertices).argmin()]]
+    frame = geometry.tangent_frames(
+        geometry.normalised(geometry.area_vectors(shape.vertices, pole))
+    )
+    dipoles = np.zeros((len(masses), 2))
+    dipoles[pole[0]] = geometry.hat_gradients(shape.vertices, pole)[0][0] @ frame[:, 0].T
+    plane = splu((shape.laplacian + scipy.sparse.diags_array(1e-9 * masses)).tocsc()).solve(dipoles)
+    plane -= masses @ plane
+    plane /= np.median(geometry.lengths(plane))
+    squares = np.sum(plane**2, axis=1, keepdims=True)
+    return np.hstack([2 * plane, squares - 1]) / (squares + 1)
 
 
 def _centred(points: np.ndarray, shares: np.ndarray) -> np.ndarray:

@@ -32,10 +32,12 @@ class ShapeEigenmap:
         """The shape beside its first three coordinates, in like colours."""
         clean, kept = self.shape.clean, self.shape.repair.original_vertex
         image = np.column_stack([self.coordinates[kept], np.zeros((len(kept), 2))])[:, :3]
-        image = (image - (image.min(axis=0) + image.max(axis=0)) / 2) / np.ptp(image, axis=0).max()
-        with panels(path, 1, 2) as ((left, right),):
-            draw_mesh(left, posed(self.shape)[kept], clean.faces, smooth_colors(clean), "shape")
-            draw_mesh(right, image, clean.faces, smooth_colors(clean), "eigenmap")
+        colors = smooth_colors(clean)
+        with panels(path, 1, 3) as ((left, *views),):
+            draw_mesh(left, posed(self.shape)[kept], clean.faces, colors, "shape")
+            for up, axes in enumerate(views, 1):
+                axes.scatter(image[:, 0], image[:, up], 3, colors / 255, rasterized=True)
+                axes.set(xlabel="coordinate 1", ylabel=f"coordinate {up + 1}")
 
 
 @dataclass(frozen=True, eq=False)

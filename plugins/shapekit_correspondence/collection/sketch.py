@@ -25,7 +25,8 @@ def sketch(
     `colors` run from 0 to 255: one for the mesh, or one a vertex.
     """
     side, dots = OVERSAMPLING * pixels, np.reshape(dots, (-1, 3))
-    light = np.abs(geometry.vertex_normals(points, faces) @ LIGHT)
+    normals = geometry.vertex_normals(points, faces) if len(faces) else points
+    light = np.abs(normals @ LIGHT)
     shades = (np.asarray(colors) * (0.35 + 0.7 * light[:, None]))[faces].mean(axis=1)
     fills = [*map(tuple, shades.clip(0, 255).astype(int).tolist())]
     outlines, centres = (side * (0.5 + each[..., :2] * [1, -1]) for each in (points[faces], dots))
