@@ -74,12 +74,12 @@ def pair_of(job: Job, source: Mesh, target: Mesh, liftable: bool = False) -> map
 
 
 def match_template(job: Job, draft: Draft, template: Mesh, mesh: Mesh, repair: bool) -> Any:
-    """A map that is `settled` will not be repaired, and so is lifted at once."""
+    """A `weak` map is to be repaired. Any that may well be the last is `lifted` at once."""
     found = matched(job, pair := pair_of(job, template, mesh, liftable=True))
-    facts = _kept(draft, found, pair)
-    if settled := not repair or not facts["whole"] or is_conclusive(found):
+    facts, weak = _kept(draft, found, pair), repair and not is_conclusive(found)
+    if lifted := not weak or not facts["whole"]:
         maps.lift(found).save(draft.kept(".map.npz"))
-    return facts | {"settled": settled}
+    return facts | {"weak": weak, "lifted": lifted}
 
 
 def match_neighbours(job: Job, draft: Draft, source: Mesh, target: Mesh) -> Any:
@@ -88,7 +88,7 @@ def match_neighbours(job: Job, draft: Draft, source: Mesh, target: Mesh) -> Any:
 
 
 def _kept(draft: Draft, found: maps.ProxyMap, pair: maps.Pair) -> dict[str, Any]:
-    """No route can pass through a map that is not `whole`."""
-    if whole := found.overlap is None and found.pair.target is pair.target:
-        Link.of(found).keep(draft)
+    """A link is not `whole` if its map has gaps or tears, which it cannot hold."""
+    Link.of(found).keep(draft)
+    whole = found.overlap is None and found.pair.target is pair.target
     return {"whole": whole, "trust": maps.quality(found), "rigidity": maps.rigidity(found)}

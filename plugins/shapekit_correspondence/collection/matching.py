@@ -152,7 +152,7 @@ def _naming(failures: dict[str, str], files: dict[str, Path]) -> dict[str, str]:
 
 def _member(name: str, mesh: Mesh, link: Keyed, published: Keyed) -> Member:
     facts = link.value
-    signs = ("is_template", "template"), ("replaced", "rerouted"), ("settled", "direct")
+    signs = ("is_template", "template"), ("replaced", "rerouted"), ("lifted", "direct")
     how = next((word for sign, word in signs if facts.get(sign)), "refined")
     votes = {key: facts[key] for key in ("routes", "agreeing") if key in facts}
     how = "corrected" if "placed" in facts else how

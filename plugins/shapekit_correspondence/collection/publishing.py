@@ -36,7 +36,7 @@ def identity(job: Job, draft: Draft, template: Mesh) -> dict[str, Any]:
     way = replace(stored.forward, confidence=shape.repair.kept.astype(float))
     io.write_map(draft.kept(".map.npz"), io.StoredMap(way, way, 1.0))
     shapekit.save(shapekit.Shape(shape.vertices, shape.polygons), draft.output(TEMPLATE))
-    return {"whole": True, "settled": True, "is_template": True}
+    return {"whole": True, "lifted": True, "is_template": True}
 
 
 def correct(
@@ -59,7 +59,7 @@ def correct(
     if not before or maps.landmark_error(before[0]) > CLOSE_ENOUGH:
         candidates.append(matched(job, pair))
     maps.lift(max(candidates, key=maps.score), pins).save(draft.kept(".map.npz"))
-    return {"whole": False, "settled": True, "placed": placed}
+    return {"whole": False, "lifted": True, "placed": placed}
 
 
 def _pins(
@@ -93,7 +93,7 @@ def publish(
     """With no `name`, for a template from outside the folder, it makes only the thumbnail."""
     pair = pair_of(job, template, mesh, liftable=True)
     source, target = pair.source.full, pair.target.full
-    if done.value.get("settled"):
+    if done.value.get("lifted"):
         stored = io.read_map(job.work.kept(done, ".map.npz"))
         found = shapekit.Correspondence(stored, source, target)
     else:

@@ -35,36 +35,52 @@ def repaired(
     runner: Runner, template: Mesh, meshes: dict[str, Mesh], direct: dict[str, Keyed]
 ) -> dict[str, Keyed]:
     """The best link to each shape. A step that fails leaves the link that there was."""
-    whole = [name for name, link in direct.items() if link.value["whole"]]
-    weak = [name for name in whole if not direct[name].value["settled"]]
-    if not weak or len(whole) < 2:
+    weak = [name for name, link in direct.items() if link.value["weak"]]
+    if not weak or len(direct) < 2:
         return direct
-    signatures = np.array([meshes[name].signature for name in whole])
-    closest = KDTree(signatures).query(signatures, min(NEIGHBOURS + 1, len(whole)))[1]
+    beside, best = _neighbours(runner, {name: meshes[name] for name in direct}, weak), direct
+    for number in range(ROUNDS):
+        routes = {
+            name: [
+                Route(best[n], link, way) for n, link, way in beside[name] if best[n].value["whole"]
+            ]
+            for name in weak
+        }
+        votes = {n: (vote, template, meshes[n], direct[n], routes[n]) for n in weak if routes[n]}
+        voted = runner.all(f"Comparing routes, round {number + 1}", votes, {})
+        best = direct | {n: link for n, link in voted.items() if _supersedes(link, direct[n])}
+
+    whole, mean = {name: link for name, link in best.items() if link.value["whole"]}, None
+    if len(whole) > 1 and np.median([k.value["rigidity"] for k in whole.values()]) > ALIKE_IN_FORM:
+        mean = runner.here(average, template, [(meshes[n], link) for n, link in whole.items()])
+    fits = {n: (fit, template, meshes[n], whole[n], mean) for n in weak if n in whole}
+    return best | runner.all("Refining the maps", fits, {})
+
+
+def _neighbours(
+    runner: Runner, meshes: dict[str, Mesh], weak: list[str]
+) -> dict[str, list[tuple[str, Keyed, bool]]]:
+    """For each shape, similar ones with their whole links, and whether those start from it."""
+    names, tree = list(meshes), KDTree([mesh.signature for mesh in meshes.values()])
+    closest = tree.query([meshes[n].signature for n in weak], min(NEIGHBOURS + 1, len(names)))[1]
     pairs = {
-        (min(name, whole[other]), max(name, whole[other]))
-        for name, others in zip(whole, closest, strict=True)
+        (min(name, names[other]), max(name, names[other]))
+        for name, others in zip(weak, closest, strict=True)
         for other in others
-        if name != whole[other] and not direct[name].value["settled"]
+        if name != names[other]
     }
     calls = {(a, b): (match_neighbours, meshes[a], meshes[b]) for a, b in sorted(pairs)}
-    beside: dict[str, list[tuple[str, Keyed, bool]]] = {name: [] for name in whole}
+    beside: dict[str, list[tuple[str, Keyed, bool]]] = {name: [] for name in names}
     for (a, b), link in runner.all("Matching similar shapes", calls, {}).items():
         if link.value["whole"]:
             beside[a].append((b, link, True))
             beside[b].append((a, link, False))
+    return beside
 
-    best = direct
-    for number in range(ROUNDS):
-        routes = {name: [Route(best[n], *rest) for n, *rest in beside[name]] for name in weak}  # type: ignore[arg-type]
-        votes = {n: (vote, template, meshes[n], direct[n], routes[n]) for n in weak if routes[n]}
-        best = best | runner.all(f"Comparing routes, round {number + 1}", votes, {})
 
-    mean = None
-    if np.median([best[name].value["rigidity"] for name in whole]) > ALIKE_IN_FORM:
-        mean = runner.here(average, template, [(meshes[name], best[name]) for name in whole])
-    fits = {name: (fit, template, meshes[name], best[name], mean) for name in weak}
-    return best | runner.all("Refining the maps", fits, {})
+def _supersedes(voted: Keyed, direct: Keyed) -> bool:
+    """A map with gaps or tears stands, unless several routes agree that it is wrong."""
+    return direct.value["whole"] or (voted.value["replaced"] and voted.value["agreeing"] > 1)
 
 
 def vote(
