@@ -101,6 +101,9 @@ def test_real_slicer_files(data):
         ("part\nleft arm\neye\nleft arm\n", ["left arm", "eye", "left arm"]),
         ("part,note\n7,sure\n8,sure\n7,sure\n", [7, 8, 7]),
         ("0;arm\n1;eye\n2;arm\n", ["arm", "eye", "arm"]),
+        ("0 left arm\n1 eye\n2 left arm\n", ["left arm", "eye", "left arm"]),
+        ("part,vertex\narm,0.0\neye,1.0\narm,2.0\n", ["arm", "eye", "arm"]),
+        ("vertex,Label,note\n0,arm,a\n1,,b\n2,arm,\n", ["arm", "", "arm"]),
         ("e\nee\ne\n", ["e", "ee", "e"]),
     ],
 )
@@ -108,3 +111,9 @@ def test_labels(tmp_path, text, expected):
     (tmp_path / "labels.txt").write_text(text)
     triangle = shapekit.load((np.eye(3), [[0, 1, 2]]))
     assert io.read_field(tmp_path / "labels.txt", triangle, labels=True).values.tolist() == expected
+
+
+def test_a_spreadsheets_total_is_not_a_point(tmp_path):
+    (tmp_path / "a.csv").write_text("name,x,y,z\ntip,1,2,3\ntoe,1,1,1\nTotal,2,3,4\n")
+    with pytest.raises(shapekit.ShapekitError, match="'Total', is not a point"):
+        io.read_landmarks(tmp_path / "a.csv")

@@ -1,5 +1,8 @@
 """Files with a row for each vertex: values, or labels."""
 
+import re
+from collections.abc import Sequence
+from itertools import pairwise, zip_longest
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,6 +12,8 @@ from ..errors import ShapekitError, blaming_the_file
 from ..files import PathLike, reading, writing
 from ..shape import Shape
 from .tables import is_number, parse_table, read_lines, split_cells, write_table
+
+_LABEL_TITLE = r"(?i)label|part|class|region|segment"
 
 
 class Field(NamedTuple):
@@ -50,22 +55,41 @@ def _read_numbers(path: Path, labels: bool) -> Field:
 
 
 def _read_names(path: Path, count: int) -> Field | None:
-    """Labels that are words, alone or after the rows' numbers. None if the labels are numbers."""
+    """Labels that are words, beside no numbers but the rows'. None if the labels are numbers."""
     lines = [line for _, line in read_lines(path)]
-    separator = next((each for each in "\t;|," if each in "".join(lines[-1:])), "\t")
-    rows = [split_cells(line, separator) or [""] for line in lines]
-    sample = rows[-count:][-50:]
-    if 2 * sum(all(map(is_number, row[-1].split())) for row in sample) >= len(sample):
+    separator = next((each for each in "\t;|," if each in "".join(lines[-1:])), None)
+    if separator is None and _counts([line.split()[0] for line in lines[-count:][-50:]]):
+        rows = [line.split(maxsplit=1) for line in lines]
+    else:
+        rows = [split_cells(line, separator or "\t") for line in lines]
+    columns = [
+        list(column)
+        for column in zip_longest(*rows, fillvalue="")
+        if any(column[-count:]) and not _counts(column[-count:][-50:])
+    ]
+    if not columns or any(_holds_numbers(column[-count:][-50:]) for column in columns):
         return None
-    if any(len(row) > 1 for row in sample):
-        counters = [int(row[0]) if len(row) == 2 and row[0].isdecimal() else 0 for row in sample]
-        if np.any(np.diff(counters) != 1):
-            return None
-    names = [row[-1] for row in rows]
-    titles, body = names[:-count], names[-count:]
-    if set(titles) & set(body) or len(titles) > 5:  # not titles, but too many rows
-        titles, body = [], names
-    return Field(np.array(body), titles[-1:])
+    if len(columns) > 1:
+        columns = [c for c in columns if re.search(_LABEL_TITLE, "".join(c[:-count][-1:]))]
+        if len(columns) != 1:
+            raise ShapekitError("it has several columns of text; head one of them 'label'")
+    titles, body = columns[0][:-count], columns[0][-count:]
+    if set(titles) & set(body) - {""} or len(titles) > 5:  # not titles, but too many rows
+        titles, body = [], columns[0]
+    return Field(np.array(body), [title for title in titles[-1:] if title])
+
+
+def _holds_numbers(cells: Sequence[str]) -> bool:
+    filled = [cell.split() for cell in cells if cell]
+    return 0 < len(filled) <= 2 * sum(all(map(is_number, words)) for words in filled)
+
+
+def _counts(cells: Sequence[str]) -> bool:
+    try:
+        numbers = [float(cell.replace(",", ".")) for cell in cells]
+    except ValueError:
+        return False
+    return len(numbers) > 1 and all(b - a == 1 for a, b in pairwise(numbers))
 
 
 def write_field(path: PathLike, values: np.ndarray, header: list[str] | None = None) -> None:

@@ -94,6 +94,8 @@ def _read_table(path: Path) -> Landmarks:
     ]
     others.sort(key=lambda i: i in table.numeric)
     names = [row[others[0]] for row in table.rows] if others else []
+    if names and names[-1].lower().rstrip(":") in ("total", "sum", "average", "mean"):
+        raise ShapekitError(f"its last row, {names[-1]!r}, is not a point; delete or rename it")
     return Landmarks(table.values(columns), names, [], space, table, columns)
 
 
