@@ -13,6 +13,7 @@ from .measures import area_vectors, lengths, normalised
 from .vectors import Vector, cross, dot, minus, vector
 
 EVENNESS = 0.05  # the weight of distance along the surface, against distance from it
+LARGE = 80_000  # vertices: past this, the order in memory matters more than that of the costs
 
 
 def decimate(
@@ -23,9 +24,32 @@ def decimate(
     Returns the kept vertices' indices, the faces among them, and for each original vertex
     the kept one that it was merged into.
     """
+    if len(vertices) <= LARGE:
+        return _decimate(vertices, faces, count, np.asarray(keep, int))
+    order = _along_a_curve(vertices)
+    place = np.empty_like(order)
+    place[order] = np.arange(len(order))
+    faces = place[faces]
+    faces = faces.take(np.argsort(faces[:, 0]), axis=0)
+    kept, faces, merged_into = _decimate(
+        vertices.take(order, axis=0), faces, count, place[np.asarray(keep, int)]
+    )
+    return order[kept], faces, merged_into[place]
+
+
+def _along_a_curve(points: np.ndarray) -> np.ndarray:
+    """Morton's order, in which neighbours in space are mostly neighbours in memory."""
+    cells = ((points - points.min(axis=0)) * (1023 / np.ptp(points, axis=0).max())).astype(int)
+    spread = sum((np.arange(1024) >> bit & 1) << 3 * bit for bit in range(10))
+    return np.argsort(np.take(spread, cells) @ [1, 2, 4])
+
+
+def _decimate(
+    vertices: np.ndarray, faces: np.ndarray, count: int, keep: np.ndarray
+) -> tuple[np.ndarray, ...]:
     points = vertices - vertices.mean(axis=0)
     quadrics, on_rim = _quadrics(points, faces)
-    quadrics[np.asarray(keep, int)] *= 1e6
+    quadrics[keep] *= 1e6
     kept = merged_into = np.arange(len(vertices))
     faces, share = faces.copy(), 0.5
     while len(kept) > count:
@@ -34,7 +58,8 @@ def decimate(
         order = np.argsort(costs)
         excess = len(kept) - count
         order = order[: int(min(share * len(kept), 4 * share * excess + count / 10))]
-        goals = _collapse(*mesh, order, costs[order[-1]] if share < 1 else np.inf, excess)
+        highest = costs[order[-1]] if share < 1 else np.inf
+        goals = _collapse(*mesh, np.sort(order) if excess > LARGE else order, highest, excess)
         stays = goals == np.arange(len(kept))
         if np.count_nonzero(~stays) < min(excess, len(kept) / 50):
             if share == 1:
