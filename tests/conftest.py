@@ -9,6 +9,7 @@ from scipy.spatial.transform import Rotation
 
 import shapekit
 from shapekit.cli import main
+from shapekit.geometry.jit import COMPILING
 from shapekit.testing import sample_shape
 from shapekit.viewer import opengl
 
@@ -72,6 +73,7 @@ def run(capsys, tmp_path, monkeypatch):
         with pytest.raises(SystemExit) as exit:
             main([str(argument) for argument in arguments])
         out, err = capsys.readouterr()
+        err = err.replace(f"shapekit: {COMPILING}\n", "")
         assert exit.value.code == (2 if fails else 0), err
         if fails:
             assert not out

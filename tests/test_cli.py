@@ -114,6 +114,13 @@ def test_progress_shows_on_a_terminal(tmp_path):
     assert b"Lifting the map" in shown
 
 
+def test_only_a_first_run_says_that_it_compiles(tmp_path):
+    command = [sys.executable, "-m", "shapekit", "describe", WAVING, "-o", tmp_path / "out.npy"]
+    env = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path), "SHAPEKIT_CACHE_DIR": os.devnull}
+    first, second = (subprocess.run(command, env=env, capture_output=True) for _ in range(2))
+    assert (first.stderr.count(b"compiling for this machine"), second.stderr) == (1, b"")
+
+
 @pytest.mark.parametrize(
     ("arguments", "unused"),
     [

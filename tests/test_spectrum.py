@@ -61,6 +61,23 @@ def test_identical_pieces_each_contribute():
     assert spectrum.project(spectrum.vectors) == pytest.approx(np.eye(80), abs=1e-5)
 
 
+@pytest.mark.parametrize("dropped", [0, 300])
+def test_the_operator_is_its_authors(blob, dropped):
+    reference = pytest.importorskip("robust_laplacian")
+    points = blob.vertices * [1, 0.2, 5] + np.random.default_rng(0).normal(0, 0.02, (1026, 3))
+    clean = shapekit.Shape(points, blob.faces[dropped:]).clean
+    laplacian, mass = reference.mesh_laplacian(clean.vertices, clean.faces)
+    assert abs(clean.laplacian - laplacian).max() < 1e-9
+    assert clean.vertex_areas == pytest.approx(mass.diagonal())
+
+
+def test_three_sheets_on_an_edge_keep_their_area_and_positive_weights():
+    points = [[0, 0, 0], [4, 0, 0], [2, 1, 0], [2, -1, 0], [2, 0, 1]]
+    book = shapekit.Shape(points, [[0, 1, 2], [0, 1, 3], [0, 1, 4]])
+    assert book.vertex_areas.sum() == pytest.approx(6)
+    assert np.triu(book.laplacian.toarray(), 1).max() <= 0
+
+
 def test_a_single_triangle():
     triangle = shapekit.load((np.eye(3), [[0, 1, 2]]))
     assert triangle.spectrum(3).values == pytest.approx([0, 3, 3], rel=1e-3)

@@ -2,6 +2,7 @@
 
 import argparse
 import io
+import logging
 import sys
 import warnings
 from collections.abc import Sequence
@@ -31,9 +32,19 @@ def shapekit_commands() -> list[Any]:
     ]
 
 
+class _Notices(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        print(f"shapekit: {record.getMessage()}", file=sys.stderr)
+
+
+_NOTICES = _Notices()
+
+
 def main(arguments: Sequence[str] | None = None) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):  # a file name may not fit the locale
         sys.stdout.reconfigure(errors="backslashreplace")
+    logging.getLogger("shapekit").addHandler(_NOTICES)
+    logging.getLogger("shapekit").setLevel(logging.INFO)
     with warnings.catch_warnings(), protecting():
         warnings.showwarning = lambda message, *_, **__: print(
             f"shapekit: {message}", file=sys.stderr

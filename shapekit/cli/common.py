@@ -69,18 +69,7 @@ def progress() -> Iterator[Callable[[str], None]]:
     if not sys.stderr.isatty():
         yield lambda step: None
         return
-    from numba.core import event
     from rich.console import Console
 
-    class FirstRun(event.Listener):
-        def on_start(self, _: object) -> None:
-            status.update("Compiling for this machine, which only the first run does")
-
-        def on_end(self, _: object) -> None:
-            pass
-
-    with (
-        Console(stderr=True).status("Starting") as status,
-        event.install_listener("numba:compile", FirstRun()),
-    ):
+    with Console(stderr=True).status("Starting") as status:
         yield status.update

@@ -8,7 +8,7 @@ from scipy.sparse.csgraph import connected_components
 
 
 class Lists(NamedTuple):
-    """A list for each vertex: vertex i's is `items[starts[i] : starts[i + 1]]`."""
+    """A list for each vertex or edge: the i-th is `items[starts[i] : starts[i + 1]]`."""
 
     starts: np.ndarray
     items: np.ndarray
@@ -58,12 +58,17 @@ def pieces(faces: np.ndarray, count: int) -> np.ndarray:
     return connected_components(edges, directed=False)[1]
 
 
-def pair_half_edges(faces: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The (b,) half-edges on a boundary, and the (e, 2) pairs on edges with exactly two faces."""
+def group_half_edges(faces: np.ndarray) -> Lists:
+    """The half-edges on each edge."""
     tails, heads = half_edges(faces)
     keys = np.minimum(tails, heads) << 32 | np.maximum(tails, heads)
     order = np.argsort(keys)
-    starts = np.flatnonzero(np.diff(keys[order], prepend=-1, append=-1))
+    return Lists(np.flatnonzero(np.diff(keys[order], prepend=-1, append=-1)), order)
+
+
+def pair_half_edges(faces: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The (b,) half-edges on a boundary, and the (e, 2) pairs on edges with exactly two faces."""
+    starts, order = group_half_edges(faces)
     sizes, starts = np.diff(starts), starts[:-1]
     return order[starts[sizes == 1]], order[starts[sizes == 2][:, None] + [0, 1]]
 

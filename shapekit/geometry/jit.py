@@ -1,13 +1,17 @@
 """How inner loops are compiled."""
 
+import logging
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, TypeVar
 
 import numba
+from numba.core import event
 from numba.core.caching import FunctionCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+COMPILING = "compiling for this machine, which takes some seconds on the first run only"
 
 
 class _ForgivingCache(FunctionCache):
@@ -24,6 +28,23 @@ class _ForgivingCache(FunctionCache):
     def save_overload(self, *arguments: Any) -> None:
         with suppress(Exception):
             super().save_overload(*arguments)
+
+
+class _Notice(event.Listener):
+    """Logs why a first run is slow."""
+
+    is_given = False
+
+    def on_start(self, _: object) -> None:
+        if not self.is_given:
+            self.is_given = True
+            logging.getLogger("shapekit").info(COMPILING)
+
+    def on_end(self, _: object) -> None:
+        pass
+
+
+event.register("numba:compile", _Notice())
 
 
 def kernel(function: Function) -> Function:
