@@ -18,9 +18,11 @@ def data(pattern: str) -> list[Path]:
     return sorted(Path(os.environ["SHAPEKIT_DATA"]).glob(pattern))
 
 
-def shuffled(vertices: np.ndarray, faces: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def shuffled(
+    vertices: np.ndarray, faces: np.ndarray, seed: int = 0
+) -> tuple[np.ndarray, np.ndarray]:
     """Rotated and reordered, so that a tidy file order helps nobody."""
-    random = np.random.default_rng(0)
+    random = np.random.default_rng(seed)
     order = random.permutation(len(vertices))
     turned = vertices[order] @ Rotation.random(random_state=random).as_matrix()
     return turned, random.permutation(np.argsort(order)[faces])

@@ -5,6 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 if TYPE_CHECKING:
     from .silhouettes.contours import Silhouettes
     from .skeletons.motion import Motion
@@ -27,6 +29,14 @@ class Clip:
     @property
     def fps(self) -> float:
         return next(iter(self.forms.values())).fps
+
+    @property
+    def is_seen(self) -> bool:
+        """Whether anyone is there in most frames."""
+        if self.skeleton is None:
+            return True
+        joints = np.sum(~np.isnan(self.skeleton.positions[..., 0]), axis=2).max(axis=0)
+        return bool(np.mean(joints > 1) > 0.3)
 
     def __len__(self) -> int:
         return len(next(iter(self.forms.values())))

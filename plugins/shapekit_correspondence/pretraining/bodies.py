@@ -59,6 +59,9 @@ class Rig:
     weights: np.ndarray  # (n, b)
 
     def posed(self, turns: np.ndarray, stretches: np.ndarray | None = None) -> Body:
+        return self.moved(turns, stretches).body
+
+    def moved(self, turns: np.ndarray, stretches: np.ndarray | None = None) -> "Rig":
         """Linear blend skinning, by (b, 3, 3) rotations that children inherit and stretches."""
         turned, linear, joints = turns.copy(), np.empty_like(turns), self.joints.copy()
         for bone, parent in enumerate(self.parents):
@@ -70,7 +73,7 @@ class Rig:
         shifts = joints - np.einsum("bij,bj->bi", linear, self.joints)
         blended = (self.weights @ linear.reshape(-1, 9)).reshape(-1, 3, 3)
         moved = np.einsum("nij,nj->ni", blended, self.body.vertices) + self.weights @ shifts
-        return self.body.moved_to(moved)
+        return Rig(self.body.moved_to(moved), joints, self.parents, self.weights)
 
 
 def as_places(points: np.ndarray, normals: np.ndarray, area: float) -> np.ndarray:

@@ -50,7 +50,18 @@ def person(random: np.random.Generator) -> Body:
     if random.random() < 0.3:
         body = _dressed(body, skin.body.vertices, random)
     rig = Rig(body, joints, list(_anny().bone_parents), skin.bone_weights)
-    return rig.posed(_pose(joints, random), _stretches(rig, random))
+    return rig.posed(random_pose(joints, random), _stretches(rig, random))
+
+
+def rigged(random: np.random.Generator | None = None) -> Rig:
+    """A bare body at rest, always with the same faces. With no `random`, the default one."""
+    skin, (vertices, joints) = _skin(VOXELS[1]), _rest(*(_build(random) if random else ({}, {})))
+    rest = geometry.interpolate(vertices, skin.corners, skin.weights) + skin.offsets
+    return Rig(skin.body.moved_to(rest), joints, list(_anny().bone_parents), skin.bone_weights)
+
+
+def bone_names() -> list[str]:
+    return list(_anny().bone_labels)
 
 
 @cache
@@ -137,7 +148,7 @@ def _stretches(rig: Rig, random: np.random.Generator) -> np.ndarray:
     return stretches
 
 
-def _pose(joints: np.ndarray, random: np.random.Generator) -> np.ndarray:
+def random_pose(joints: np.ndarray, random: np.random.Generator) -> np.ndarray:
     names, effort = _anny().bone_labels, random.choice([0.3, 0.6, 1], p=[0.25, 0.35, 0.4])
 
     def angle(least: float, usual: float, most: float) -> float:

@@ -1,0 +1,120 @@
+"""`shapekit action view`, `track`, `shapes` and `geodesic`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import numpy as np
+import typer
+
+import shapekit
+import shapekit_action
+from shapekit.appearance import Appearance
+from shapekit.cli.common import Json, option, progress, report
+from shapekit.files import check_output, output_folder
+
+from .recognizing import Fps, JointLayout
+
+Plot = Annotated[Path, option("FILE.png", "The picture to write.", "--output", "-o")]
+
+
+def view(
+    given: Annotated[list[Path], typer.Argument(metavar="[MODEL] CLIP")],
+    output: Annotated[
+        Path | None, option("FILE.gif", "Write this, with no window.", "--output", "-o")
+    ] = None,
+    layout: JointLayout = None,
+    fps: Fps = None,
+) -> None:
+    """Play CLIP. With a MODEL, also its label, the joints that decided it and the nearest clip."""
+    from ..explaining import explain
+    from ..pictures.player import play
+    from ..reader import Reader
+
+    if len(given) > 2:
+        raise shapekit.ShapekitError("give one clip, or a model and one clip")
+    if output:
+        check_output(output, given)
+        if output.suffix.lower() != ".gif":
+            raise shapekit.ShapekitError(f"{output}: name it with .gif")
+    clip = shapekit_action.load_clip(given[-1], layout, fps)
+    why = explain(shapekit_action.load_action_model(given[0]), clip) if given[1:] else None
+    path = why.path if why else next(iter(Reader.of([clip], None).trajectories([clip])[0].values()))
+    play(path, given[-1].name, len(clip) / clip.fps, why, output)
+
+
+def track(
+    frames: Annotated[Path, typer.Argument(help="A folder with a mesh a frame.")],
+    output: Annotated[Path, option("FOLDER", "Where to write.", "--output", "-o")],
+    fps: Fps = None,
+    as_json: Json = False,
+) -> None:
+    """Follow the first mesh of FRAMES through the rest: its animation, flow, poses and joints."""
+    from ..pictures.plots import plot_trajectory
+
+    if (sequence := shapekit_action.load_clip(frames, fps=fps).meshes) is None:
+        raise shapekit.ShapekitError(f"{frames}: give a folder with a mesh a frame")
+    if (output / "frames").resolve() == frames.resolve() or output.resolve() == frames.resolve():
+        raise shapekit.ShapekitError(
+            f"{output}: the frames are read from there; choose another output"
+        )
+    folder, first = output_folder(output / "frames"), sequence.first
+    with progress() as step:
+        step(f"Tracking {len(sequence)} frames")
+        positions, path, is_person = sequence.positions, sequence.trajectory, sequence.is_person
+    names = [folder / f"{number:06}.ply" for number in range(len(positions))]
+    for stale in {*folder.glob("[0-9]" * 6 + ".ply"), output / "skeleton.bvh"} - set(names):
+        stale.unlink(missing_ok=True)
+    look = Appearance(first.appearance.colors)
+    for name, points in zip(names, positions, strict=True):
+        shapekit.save(shapekit.Shape(points, first.polygons, look), name)
+    shapekit.io.write_field(output / "flow.npy", sequence.flow.astype(np.float32))
+    modes = path.vectors[:, :10]
+    shapekit.io.write_field(
+        output / "trajectory.csv", modes, [f"mode {n + 1}" for n in range(modes.shape[1])]
+    )
+    plot_trajectory(path, output / "trajectory.png")
+    if is_person:
+        shapekit_action.write_bvh(output / "skeleton.bvh", sequence.skeleton)
+    files = ["frames/", "flow.npy", "trajectory.csv", "trajectory.png"] + [
+        "skeleton.bvh"
+    ] * is_person
+    lines = [f"Wrote {', '.join(files)} in {output}, for {len(positions)} frames."]
+    lines += ["It is not a person, so it has no skeleton."] * (not is_person)
+    report(
+        as_json,
+        {"output": output, "frames": len(positions), "person": is_person, "files": files},
+        lines,
+    )
+
+
+def shapes(
+    model: Annotated[Path, typer.Argument(help="Of shape-dtw or shape-hmm.")], output: Plot
+) -> None:
+    """Draw each class's template, or its clusters of poses."""
+    from ..pictures.plots import check_plot, plot_model
+
+    check_plot(output, [model])
+    plot_model(shapekit_action.load_action_model(model), output)
+
+
+def geodesic(
+    start: Annotated[Path, typer.Argument(help="An image of a silhouette.")],
+    end: Annotated[Path, typer.Argument(help="Another.")],
+    output: Plot,
+    rotation: Annotated[bool, typer.Option("--rotation", help="Let the shapes turn.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Draw the shortest path from one silhouette to another, and give its length."""
+    from ..pictures.plots import check_plot, plot_rows
+    from ..silhouettes.footage import read_outline
+
+    check_plot(output, [start, end])
+    space = shapekit_action.ClosedCurves(128, rotation, starts=None)
+    ends = space.from_outlines([read_outline(start), read_outline(end)])
+    distance = space.distances(ends[:1], ends[1:]).item()
+    plot_rows(space, [("", space.geodesic(ends[0], ends[1], 9))], output)
+    report(
+        as_json,
+        {"output": output, "distance": distance},
+        [f"Wrote {output}. Distance: {distance:.3f}."],
+    )

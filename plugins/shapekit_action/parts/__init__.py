@@ -1,0 +1,1 @@
+"""What the recognizers are built from."""

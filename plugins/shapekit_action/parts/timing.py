@@ -1,0 +1,99 @@
+"""Resample sequences, and align them by dynamic time warping."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from shapekit.geometry import kernel
+
+from ..spaces.space import Space
+
+
+def at_times(frames: np.ndarray, times: np.ndarray) -> np.ndarray:
+    """Linear interpolation between the frames."""
+    before = np.minimum(times.astype(int), len(frames) - 1)
+    shares = (times - before).reshape(-1, *[1] * (frames.ndim - 1))
+    return frames[before] + shares * (
+        frames[np.minimum(before + 1, len(frames) - 1)] - frames[before]
+    )
+
+
+def resampled(frames: np.ndarray, count: int) -> np.ndarray:
+    return at_times(frames, np.linspace(0, len(frames) - 1, count))
+
+
+def thinned(frames: np.ndarray, most: int) -> np.ndarray:
+    """At most this many of the frames themselves, since points of a curved space do not blend."""
+    return frames[np.linspace(0, len(frames) - 1, min(most, len(frames))).round().astype(int)]
+
+
+def warp(costs: np.ndarray, cyclic: bool = False) -> tuple[float, np.ndarray]:
+    """The mean cost of the best alignment of (a, b) costs, and its (steps, 2) pairs of frames.
+
+    If `cyclic`, each of the first's frames gets one of the second's, which it may enter anywhere
+    and go round again, at a price.
+    """
+    costs = np.require(costs, float, ["C", "W"])
+    return _cycle(costs) if cyclic else _warp(costs)
+
+
+def template(
+    space: Space,
+    sequences: Sequence[np.ndarray],
+    start: np.ndarray,
+    rounds: int,
+    cyclic: bool = False,
+) -> np.ndarray:
+    """The mean sequence: align each to `start`, average what meets each frame, and repeat."""
+    for _ in range(rounds):
+        paths = [warp(space.distances(start, each).T ** 2, cyclic)[1] for each in sequences]
+        met = np.concatenate(
+            [each[path[:, 0]] for each, path in zip(sequences, paths, strict=True)]
+        )
+        meets = np.concatenate(paths)[:, 1]
+        start = np.array(
+            [
+                space.mean(met[meets == at], start[at], 1) if at in meets else start[at]
+                for at in range(len(start))
+            ]
+        )
+    return start
+
+
+@kernel
+def _warp(costs: np.ndarray) -> tuple[float, np.ndarray]:
+    rows, columns = costs.shape
+    totals = np.full((rows + 1, columns + 1), 1e300)
+    totals[0, 0] = 0
+    for i in range(rows):
+        for j in range(columns):
+            totals[i + 1, j + 1] = costs[i, j] + min(
+                totals[i, j], totals[i, j + 1], totals[i + 1, j]
+            )
+    path, steps = np.empty((rows + columns, 2), np.int64), 0
+    i, j = rows, columns
+    while i > 0 and j > 0:
+        steps += 1
+        path[-steps, 0], path[-steps, 1] = i - 1, j - 1
+        both, up, back = totals[i - 1, j - 1], totals[i - 1, j], totals[i, j - 1]
+        i, j = (i - 1, j - 1) if both <= min(up, back) else (i - 1, j) if up <= back else (i, j - 1)
+    return float(totals[rows, columns]) / steps, path[-steps:]
+
+
+@kernel
+def _cycle(costs: np.ndarray) -> tuple[float, np.ndarray]:
+    rows, columns = costs.shape
+    totals, came = costs.copy(), np.zeros((rows, columns), np.int64)
+    for i in range(1, rows):
+        unit, best = costs[i].min(), totals[i - 1].argmin()
+        for j in range(columns):
+            lowest, came[i, j] = totals[i - 1, best] + 3 * unit, best
+            for step in range(min(j, 2) + 1):
+                total = totals[i - 1, j - step] + (0.5, 0.0, 0.15)[step] * unit
+                if total < lowest:
+                    lowest, came[i, j] = total, j - step
+            totals[i, j] += lowest
+    path, j = np.empty((rows, 2), np.int64), totals[-1].argmin()
+    for i in range(rows - 1, -1, -1):
+        path[i, 0], path[i, 1], j = i, j, came[i, j]
+    return totals[-1].min() / rows, path

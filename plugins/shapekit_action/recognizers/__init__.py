@@ -1,0 +1,1 @@
+"""The recognizers. `options.py` lists them; the other modules hold their estimators."""

@@ -1,0 +1,1 @@
+"""From masks, depth and video to one contour a frame."""

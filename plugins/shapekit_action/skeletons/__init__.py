@@ -1,0 +1,1 @@
+"""Skeleton clips: their layouts, their files, and their normal form."""

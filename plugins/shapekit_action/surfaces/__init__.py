@@ -1,0 +1,1 @@
+"""Mesh sequences: tracking, and the joints of people."""
