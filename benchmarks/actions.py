@@ -170,7 +170,7 @@ def curves() -> None:
         middle, theirs = time.perf_counter(), fdasrsf.elastic_distance_curve(*closed, closed=1)[0]
         figures.append([ours, theirs, middle - start, time.perf_counter() - middle])
     ours, theirs, fast, slow = np.transpose(figures)
-    print(f"Ours over theirs: {np.min(ours / theirs):.3f} to {np.max(ours / theirs):.3f}.", end=" ")
+    print(f"Ours over theirs: {np.sort(ours / theirs).round(2)}.", end=" ")
     print(f"{1000 * np.median(fast):.1f} ms against {1000 * np.median(slow):.0f} ms")
 
 

@@ -161,6 +161,8 @@ def test_time_warping_undoes_a_change_of_pace():
     cost, path = warp(abs(slow[:, None] - fast))
     assert cost == 0
     assert np.array_equal(path[:, 1], slow)
+    raised = np.append(fast[:-1], 7)
+    assert action.dtw_distances([slow, fast, raised])[0] == pytest.approx([0, 0, 3], abs=1e-6)
 
 
 def test_the_forward_algorithm_sums_over_all_paths():

@@ -115,6 +115,7 @@ def test_a_written_bvh_gives_the_joints_back(tmp_path):
     [
         str,
         str.upper,
+        lambda text: text.replace("\n", "\n" + ",m" * 60 + "\n", 1),
         lambda text: text.replace(",", ";").replace(".", ","),
         lambda text: "\ufeffTake 3\r\n\r\n" + text.replace(",", "\t").replace("\n", "\r\n\r\n"),
     ],

@@ -6,6 +6,7 @@ from .evaluation import evaluate as evaluate
 from .folders import load_folder as load_folder
 from .loading import load_clip as load_clip
 from .model import ActionModel as ActionModel
+from .parts.timing import dtw_distances as dtw_distances
 from .recognizers.estimator import Estimator as Estimator
 from .silhouettes.contours import Silhouettes as Silhouettes
 from .skeletons.bvh import write_bvh as write_bvh

@@ -68,7 +68,8 @@ def _clip_paths(listing: Listing, others: list[Any]) -> list[Path]:
 
 
 def _subjects(given: str, paths: list[Path]) -> np.ndarray:
-    is_table = given.lower().endswith((".csv", ".tsv", ".txt")) and not re.search(r"[({]", given)
+    looks_like_one = re.fullmatch(r"(?i)[^({]*\.(csv|tsv|txt)", given)
+    is_table = looks_like_one or Path(given).is_file()
     found = _listed(Path(given), paths) if is_table else _matched(given, paths)
     for path, subject in zip(paths, found, strict=True):
         if not subject:

@@ -56,18 +56,21 @@ def load_action_model(path: PathLike, layout: Any = None, fps: float | None = No
         raise ShapekitError(f"{path}: it is not an action model that can be read here; {remedy}")
     try:
         with blaming_the_file("an action model"):
-            return _restored(stored, layout, fps)
+            options = shapekit.plugins().create(
+                "recognizer", stored.name, **stored.about["options"]
+            )
+            return restored(stored, ActionModel(options, layout, fps))
     except ShapekitError as error:
         raise ShapekitError(f"{path}: {error}") from error
 
 
-def _restored(stored: shapekit.Model, layout: Any, fps: float | None) -> ActionModel:
+def restored(stored: shapekit.Model, model: ActionModel) -> ActionModel:
+    """`model`, whose recognizer is an instance, with all that was learned."""
+
     def under(prefix: str) -> dict[str, Any]:
         return {k.removeprefix(prefix): v for k, v in stored.arrays.items() if k.startswith(prefix)}
 
-    about = stored.about
-    options = shapekit.plugins().create("recognizer", stored.name, **about["options"])
-    model, charts = ActionModel(options, layout, fps), {}
+    about, options, charts = stored.about, model.recognizer, {}
     model.options_, model.classes_, model.estimators_ = options, np.array(about["classes"]), {}
     model.sharpness_, model.accuracy_ = about["sharpness"], about["accuracy"]
     for kind, fields in about["charts"].items():

@@ -12,7 +12,7 @@ from shapekit.options import name_of
 from .model import ActionModel
 from .skeletons.layout import downward, load_layout
 from .skeletons.motion import Motion
-from .storing import load_action_model
+from .storing import restored
 
 # For each action: the joint that turns, about which axis, how far in radians, and how often.
 ACTIONS = {
@@ -69,7 +69,7 @@ def check_recognizer(recognizer: Any) -> None:
     chances = model.predict_proba(clips[1::2])
     with TemporaryDirectory() as folder:
         model.save(path := Path(folder, "saved"))
-        again = load_action_model(path).predict_proba(clips[1::2])
+        again = restored(shapekit.load_model(path), ActionModel(options)).predict_proba(clips[1::2])
     faults = {
         "gives probabilities that do not sum to 1": not np.allclose(chances.sum(axis=1), 1),
         "confuses a wave, a kick and a bow": model.score(clips[1::2], labels[1::2]) < 0.8,

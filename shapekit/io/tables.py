@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from io import StringIO
+from itertools import zip_longest
 from pathlib import Path
 
 import numpy as np
@@ -104,10 +105,13 @@ def parse_table(path: Path, gaps: bool = False) -> Table:
 
 
 def _mark_gaps(rows: list[list[str]], widths: list[int]) -> None:
-    bodies = [
-        at for at, row in enumerate(rows) if sum(map(is_number, row[-4:])) > len(row[-4:]) / 2
-    ]
-    first = min(bodies, default=len(rows))
+    counts = [sum(map(is_number, row)) for row in rows[:50]]
+    first = next((at for at, count in enumerate(counts) if 2 * count >= max(counts) > 0), len(rows))
+    if first > 1 and 2 * len(set(rows[first - 1])) <= len(rows[first - 1]) + 1:
+        # Under the headings is a row of units, or of axes.
+        both = zip_longest(rows[first - 2], rows[first - 1], fillvalue="")
+        if len(rows[first - 2]) >= len(rows[first - 1]):
+            rows[first - 1] = [f"{a} {b}" if b.lower() in ("x", "y", "z") else a for a, b in both]
     last = max(map(len, rows[max(first - 1, 0) :]), default=0)
     for row, width in zip(rows[first:], widths[first:], strict=True):
         row[:] = [cell or "nan" for cell in row] + ["nan"] * (last - len(row)) * (width >= last)

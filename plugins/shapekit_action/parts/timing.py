@@ -5,8 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from shapekit.geometry import kernel
+from shapekit.parallel import in_parallel
 
 from ..spaces.space import Space
+
+_BLOCK = 16  # sequences whose costs stay in the cache
 
 
 def at_times(frames: np.ndarray, times: np.ndarray) -> np.ndarray:
@@ -37,6 +40,26 @@ def warp(costs: np.ndarray, cyclic: bool = False) -> tuple[float, np.ndarray]:
     return _cycle(costs) if cyclic else _warp(costs)
 
 
+def dtw_distances(sequences: Sequence[np.ndarray]) -> np.ndarray:
+    """(m, m) roots of the least summed squared distance, between (frames, d) sequences."""
+    lengths = np.array(list(map(len, sequences)))
+    frames = np.vstack([np.reshape(each, (len(each), -1)) for each in sequences]).astype(float)
+    frames -= frames.mean(axis=0)
+    norms, starts = np.sum(frames**2, axis=1), np.append(0, np.cumsum(lengths))
+    totals = np.zeros((len(lengths), len(lengths)))
+
+    def fill(at: int) -> None:
+        own = slice(starts[at], starts[at + 1])
+        for first in range(0, at, _BLOCK):
+            bounds = starts[first : min(first + _BLOCK, at) + 1]
+            those = slice(bounds[0], bounds[-1])
+            products = frames[those] @ frames[own].T
+            _totals(products, norms[those], norms[own], bounds - bounds[0], totals[at, first:])
+
+    in_parallel(fill, range(len(lengths)))
+    return np.sqrt(np.maximum(totals + totals.T, 0))
+
+
 def template(
     space: Space,
     sequences: Sequence[np.ndarray],
@@ -58,6 +81,21 @@ def template(
             ]
         )
     return start
+
+
+@kernel
+def _totals(
+    products: np.ndarray, down: np.ndarray, across: np.ndarray, bounds: np.ndarray, out: np.ndarray
+) -> None:
+    row = np.empty(len(across))
+    for number in range(len(bounds) - 1):
+        row[:] = 1e300
+        for i in range(bounds[number], bounds[number + 1]):
+            both, back = 0.0 if i == bounds[number] else 1e300, 1e300
+            for j in range(len(across)):
+                back = down[i] + across[j] - 2 * products[i, j] + min(min(both, row[j]), back)
+                both, row[j] = row[j], back
+        out[number] = row[-1]
 
 
 @kernel

@@ -102,9 +102,9 @@ def write_bvh(path: PathLike, motion: Motion) -> None:
     def add(joint: int, place: np.ndarray, above: np.ndarray, indent: str) -> None:
         children = [at for at, parent in enumerate(parents) if parent == joint]
         # A little of the parent's rotation settles the twist about a single bone.
-        pulls = geometry.normalised(points[:, children] - place[:, None]).swapaxes(1, 2)
+        pulls = (points[:, children] - place[:, None]).swapaxes(1, 2) @ offsets[children]
         turn = geometry.closest_rotation(
-            pulls @ geometry.normalised(offsets[children]) + 1e-3 * above
+            pulls / (np.sum(offsets[children] ** 2) or 1) + 1e-3 * above
         )
         local = Rotation.from_matrix(above.swapaxes(1, 2) @ turn)
         columns.append(np.degrees(np.unwrap(local.as_euler("ZXY"), axis=0)))

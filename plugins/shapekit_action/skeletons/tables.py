@@ -50,7 +50,9 @@ def _joint_columns(table: Table) -> dict[str, list[int]]:
     wanted = sorted({axis for found in joints.values() for axis in found})
     for name, found in joints.items():
         if lacking := [axis for axis in wanted if found.get(axis) not in table.numeric]:
-            raise ShapekitError(f"joint {name!r} has no column of numbers for {lacking[0]}; add it")
+            raise ShapekitError(
+                f"the column {name} {lacking[0]} is missing, or holds text; mend it"
+            )
     return {name: [found[axis] for axis in wanted] for name, found in joints.items()}
 
 
