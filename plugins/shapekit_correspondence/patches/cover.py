@@ -28,6 +28,7 @@ class Cover:
     patches: np.ndarray  # (p, SAMPLES, 6) their points about the centre, and their normals
     links: np.ndarray  # (l, 2) patches that adjoin
     smoothness: np.ndarray  # (l,) 1, or less across a crease
+    are_distant: np.ndarray  # (p, p)
 
     @classmethod
     def of(cls, proxy: maps.Proxy, radius: float) -> Cover:
@@ -40,7 +41,7 @@ class Cover:
         paths = scipy.sparse.csr_array((lengths, (tails, heads)), edges.shape)
 
         centres = proxy.shape.farthest_points(min(int(DENSITY / radius**2), len(points) // 2))
-        distances = dijkstra(paths, indices=centres, limit=1.5 * radius)
+        distances = dijkstra(paths, indices=centres, limit=2 * radius)
         members = _spread_within(points, distances, radius)
         patches = np.dstack([points[members] - points[centres, None], normals[members]])
 
@@ -49,7 +50,16 @@ class Cover:
         straight = geometry.lengths(np.subtract(*points[centres[links.T]]))
         apart = np.minimum(distances[links[:, 0], centres[links[:, 1]]], 2 * radius)
         smoothness = np.minimum(1.25 * straight / apart, 1) ** 2
-        return cls(radius, paths, centres, members, patches, links, smoothness)
+        return cls(
+            radius,
+            paths,
+            centres,
+            members,
+            patches,
+            links,
+            smoothness,
+            np.isinf(distances[:, centres]),
+        )
 
     @property
     def neighbours(self) -> geometry.Lists:
@@ -75,8 +85,8 @@ def _spread_within(points: np.ndarray, distances: np.ndarray, radius: float) -> 
         gaps, latest = np.full(len(inside), np.inf), int(distances[patch].argmin())
         for sample in range(SAMPLES):
             members[patch, sample] = latest
-            for at, vertex in enumerate(inside):
-                offset = minus(vector(points, vertex), vector(points, latest))
+            for at in range(len(inside)):
+                offset = minus(vector(points, inside[at]), vector(points, latest))
                 gaps[at] = min(gaps[at], dot(offset, offset))
             latest = inside[gaps.argmax()] if gaps.max() > 0 else inside[sample % len(inside)]
     return members

@@ -48,8 +48,8 @@ def grow(
             continue
         poses[patch, counts[patch]], costs[patch, counts[patch]] = pose, cost
         counts[patch] += 1
-        for other in beside.items[beside.starts[patch] : beside.starts[patch + 1]]:
-            child = pose.copy()
+        for at in range(beside.starts[patch], beside.starts[patch + 1]):
+            other, child = int(beside.items[at]), pose.copy()
             arm = turned(pose, minus(vector(centres, other), vector(centres, patch)), 1.0)
             for axis in range(3):
                 child[3, axis] += arm[axis]

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.sparse.csgraph import dijkstra
 from scipy.spatial.distance import cdist
 
 from shapekit import geometry, maps
@@ -18,11 +19,12 @@ from .seeds import searched, suggested
 from .surface import Surface
 
 POSES = 14  # that a patch chooses from
-SEARCHING, FINDS = 5, 5  # one patch in this many searches the whole target, for this many poses
+SEARCHING = 3  # one patch in this many searches the whole target
 GUIDE_WEIGHT, LANDMARK_WEIGHT = 1.5, 30.0
 COHESION = 0.3
 GIVE, TORN = 0.5, 6.0  # in patch radii: neighbours' disagreement that is normal, and that is total
-CHANCE = 8  # the rank among a patch's poses of one that fits by chance
+EVICTIONS, CROWDING = 3, 0.25
+TEARING = 0.3
 UNUSED = 100.0
 
 
@@ -66,6 +68,7 @@ def lay_out(
     radius: float,
     scales: Iterable[float],
     hints: list[np.ndarray],
+    trust: float,
 ) -> Layout:
     """Patches of this radius start at these scales, where a search or a hint has them.
 
@@ -79,17 +82,24 @@ def lay_out(
         for hint in hints:
             owners.append(every)
             seeds.append(suggested(cover.patches, hint[cover.members], scale, surface))
-        for patch in every[: len(every) // SEARCHING + 1]:
-            seeds.append(searched(cover.patches[patch], radius, scale, surface, places, FINDS))
-            owners.append(np.full(len(seeds[-1]), patch))
-    patches, priors = (cover.patches, centres, radius, cover.neighbours), _priors(guided, cover)
+        finds = searched(
+            cover.patches[: len(every) // SEARCHING + 1], radius, scale, surface, places
+        )
+        owners.append(np.repeat(every[: len(finds)], finds.shape[1]))
+        seeds.append(finds.reshape(-1, 4, 3))
+    patches, priors = (cover.patches, centres, radius, cover.neighbours), _priors(guided, cover, trust)
     poses, costs = grow(np.concatenate(owners), np.vstack(seeds), *patches, surface, priors, POSES)
 
     costs = np.minimum(costs, UNUSED)
-    absence = np.sort(costs)[:, CHANCE] if is_open(pair.target) else np.full(len(costs), 2 * UNUSED)
+    absence = costs.max(axis=1) if is_open(pair.target) else np.full(len(costs), 2 * UNUSED)
     costs = np.column_stack([costs, absence])
-    link_costs = _link_costs(cover, centres, poses, _reach_the_rim(pair.target, poses, radius))
+    under = geometry.nearest(poses[:, :, 3].reshape(-1, 3), surface.points).reshape(-1, POSES)
+    at_rim = pair.target.rim_distances[under] < radius * _scales(poses)
+    link_costs = _link_costs(cover, centres, poses, at_rim, TEARING * is_open(pair.source))
     labels = cheapest_labels(costs, cover.links, link_costs)
+    for _ in range(EVICTIONS):
+        costs[:, :-1] += CROWDING * _taken(cover, poses, costs, labels, under, pair.target)
+        labels = cheapest_labels(costs, cover.links, link_costs)
     total = costs[every, labels].sum()
     total += link_costs[np.arange(len(link_costs)), *labels[cover.links.T]].sum()
     present = labels < POSES
@@ -101,22 +111,34 @@ def _scales(poses: np.ndarray) -> np.ndarray:
     return geometry.lengths(poses[..., 0, :])
 
 
-def _priors(guided: maps.ProxyMap, cover: Cover) -> np.ndarray:
+def _priors(guided: maps.ProxyMap, cover: Cover, trust: float) -> np.ndarray:
     """(p, m + 1) what each target vertex costs a patch's centre, and lastly what none does."""
     (here, there), pair = guided.guiding_features(), guided.pair
-    priors = GUIDE_WEIGHT * cdist(here[cover.centres], there)
+    priors = trust * GUIDE_WEIGHT * cdist(here[cover.centres], there)
     owners = cover.owners(cover.centres)[pair.anchors[:, 0]]
     np.add.at(priors, owners, LANDMARK_WEIGHT * np.maximum(pair.anchor_distances - cover.radius, 0))
     return np.column_stack([priors, priors.mean(axis=1)])
 
 
-def _reach_the_rim(target: maps.Proxy, poses: np.ndarray, radius: float) -> np.ndarray:
-    under = geometry.nearest(poses[:, :, 3].reshape(-1, 3), target.points)
-    return target.rim_distances[under].reshape(poses.shape[:2]) < radius * _scales(poses)
+def _taken(
+    cover: Cover,
+    poses: np.ndarray,
+    costs: np.ndarray,
+    labels: np.ndarray,
+    under: np.ndarray,
+    target: maps.Proxy,
+) -> np.ndarray:
+    """(p, POSES) whether a pose lies where a distant patch already does, and fits better."""
+    holders = np.flatnonzero(labels < POSES)
+    held = holders, labels[holders]
+    reach = 0.7 * cover.radius * np.median(_scales(poses))
+    is_close = dijkstra(target.edge_graph, indices=under[held], limit=reach)[:, under] < reach
+    is_better = costs[held][:, None, None] < costs[:, :-1]
+    return np.any(is_close & is_better & cover.are_distant[holders, :, None], axis=0)
 
 
 def _link_costs(
-    cover: Cover, centres: np.ndarray, poses: np.ndarray, at_rim: np.ndarray
+    cover: Cover, centres: np.ndarray, poses: np.ndarray, at_rim: np.ndarray, tearing: float
 ) -> np.ndarray:
     """(l, POSES + 1, POSES + 1) for each two neighbours' labels, of which the last is absence."""
     first, second = cover.links.T
@@ -134,4 +156,6 @@ def _link_costs(
     squares[:, :-1, -1] = np.where(at_rim[first], GIVE**2, np.inf)
     squares[:, -1, :-1] = np.where(at_rim[second], GIVE**2, np.inf)
     squares[:, -1, -1] = GIVE**2 / 2
-    return COHESION * cover.smoothness[:, None, None] * np.log1p(squares.clip(0, TORN**2) / GIVE**2)
+    smoothness, gaps = cover.smoothness[:, None, None], np.sqrt(squares.clip(0))
+    strain = COHESION * smoothness * np.log1p((gaps.clip(max=TORN) / GIVE) ** 2)
+    return strain + tearing * smoothness**2 * (gaps.clip(TORN / 2, 2 * TORN) - TORN / 2)

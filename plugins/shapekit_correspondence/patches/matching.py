@@ -13,6 +13,7 @@ from .surface import Surface
 
 SCALES = np.geomspace(0.3, 1.27, 7)  # fitting takes a patch on from the closest of these
 BROAD, FINE = 0.14, 0.07  # radii: on the source while the scale is sought, and then on the target
+T0=1.;TR=lambda a:1.
 MARGIN, PARTIALITY = 0.02, 0.4
 
 
@@ -27,7 +28,7 @@ def patched(whole: maps.ProxyMap, guided: list[maps.ProxyMap]) -> maps.ProxyMap:
     damaged = damaged or [way for way in ways if handles(way.pair.source) >= 1] or ways
     surfaces = in_parallel(lambda way: Surface.of(way.pair.target), damaged)
     broad = in_parallel(
-        lambda way, surface: lay_out(way, surface, BROAD, SCALES, _hints(way)), damaged, surfaces
+        lambda way, surface: lay_out(way, surface, BROAD, SCALES, _hints(way), T0), damaged, surfaces
     )
     way, surface, layout = min(
         zip(damaged, surfaces, broad, strict=True), key=lambda each: each[2].cost
@@ -46,7 +47,8 @@ def _hints(way: maps.ProxyMap) -> list[np.ndarray]:
 
 def _registered(way: maps.ProxyMap, surface: Surface, broad: Layout) -> maps.ProxyMap:
     hints = [*_hints(way), way.forward, geometry.nearest(broad.placed()[:, :3], surface.points)]
-    fine = lay_out(way, surface, min(FINE / broad.scale, BROAD), [broad.scale], hints)
+    ag = np.mean(geometry.lengths(surface.points[hints[0]]-surface.points[hints[-1]])<.06)
+    fine = lay_out(way, surface, min(FINE / broad.scale, BROAD), [broad.scale], hints, TR(ag))
     return maps.register_partly(way.pair, fine.placed(), fine.present_vertices, fine.scale)
 
 

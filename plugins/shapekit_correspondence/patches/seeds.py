@@ -9,23 +9,25 @@ from shapekit.geometry.vectors import dot, minus, vector
 from .fitting import turned
 from .surface import Surface, partner
 
-TURNS = 12
+TURNS, FINDS = 12, 5
+LEEWAY = 0.25  # of a patch's radius
 GLANCE = 14  # a patch's first samples, which are enough to rank poses
 
 
 def searched(
-    patch: np.ndarray, radius: float, scale: float, surface: Surface, places: np.ndarray, most: int
+    patches: np.ndarray, radius: float, scale: float, surface: Surface, places: np.ndarray
 ) -> np.ndarray:
-    """(most, 4, 3) poses that fit best at a glance, of all turns about the vertices `places`."""
-    here = np.vstack([*geometry.tangent_frames(patch[:1, 3:]), patch[:1, 3:]])
+    """(p, FINDS, 4, 3) poses that fit best at a glance, of all turns about the vertices `places`."""
+    here, there = _frames(patches[:, 0, 3:]), _frames(surface.normals[places]).swapaxes(1, 2).copy()
     angles = np.arange(TURNS) * 2 * np.pi / TURNS
-    spins = Rotation.from_rotvec(np.outer(angles, [0, 0, 1])).as_matrix() @ here * scale
-    normals = surface.normals[places]
-    there = np.stack([*geometry.tangent_frames(normals), normals], axis=2)
-    misfits = _glances(patch[1:GLANCE], scale, radius, spins, there, places, surface)
-    best = np.argsort(misfits.min(axis=1))[:most]
-    turns = there[best] @ spins[misfits[best].argmin(axis=1)]
-    return np.hstack([turns, surface.points[places[best], None]])
+    spins = Rotation.from_rotvec(np.outer(angles, [0, 0, 1])).as_matrix() @ here[:, None]
+    vectors = patches[:, 1:GLANCE].reshape(len(patches), 1, -1, 3) @ spins.swapaxes(2, 3)
+    vectors[:, :, ::2] *= scale
+    best = np.zeros((len(patches), FINDS, 2), np.int64)
+    for spun, out in zip(vectors, best, strict=True):
+        _glance(spun, LEEWAY * scale * radius, there, surface.points[places], surface, out)
+    turns = there[best[..., 0]] @ spins[np.arange(len(patches))[:, None], best[..., 1]]
+    return np.concatenate([scale * turns, surface.points[places[best[..., :1]]]], axis=2)
 
 
 def suggested(
@@ -44,31 +46,42 @@ def suggested(
     return np.hstack([scale * turns, image - middle @ turns.swapaxes(1, 2)])
 
 
+def _frames(normals: np.ndarray) -> np.ndarray:
+    return np.stack([*geometry.tangent_frames(normals), normals], axis=1)
+
+
 @geometry.kernel
-def _glances(
-    patch: np.ndarray,
-    scale: float,
-    radius: float,
-    spins: np.ndarray,
+def _glance(
+    spun: np.ndarray,
+    leeway: float,
     frames: np.ndarray,
-    places: np.ndarray,
+    centres: np.ndarray,
     surface: Surface,
-) -> np.ndarray:
+    best: np.ndarray,
+) -> None:
+    """Fill `best` with places and turns. `spun` has points and normals in turn, for each turn."""
     points, normals, _, _, grids, corner, cell = surface
-    misfits, leeway = np.zeros((len(places), TURNS)), (0.25 * scale * radius) ** 2
-    for at, place in enumerate(places):
-        centre, frame = vector(points, place), frames[at]
+    misfits, worst = np.full(len(best), np.inf), 0
+    for place in range(len(centres)):
+        centre, frame = vector(centres, place), frames[place]
+        bar, chosen = misfits[worst], -1
         for turn in range(TURNS):
-            spin = spins[turn]
-            for i in range(len(patch)):
-                arm = turned(frame, turned(spin, (patch[i, 0], patch[i, 1], patch[i, 2]), 1.0), 1.0)
-                normal = turned(
-                    frame, turned(spin, (patch[i, 3], patch[i, 4], patch[i, 5]), 1.0), 1 / scale
+            vectors, misfit = spun[turn], 0.0
+            for i in range(0, len(vectors), 2):
+                arm, normal = (
+                    turned(frame, vector(vectors, i), 1.0),
+                    turned(frame, vector(vectors, i + 1), 1.0),
                 )
                 point = centre[0] + arm[0], centre[1] + arm[1], centre[2] + arm[2]
                 j, error = partner(grids, corner, cell, point, normal), 1.0
                 if j >= 0:
                     gap, there = minus(point, vector(points, j)), vector(normals, j)
-                    error = dot(gap, there) ** 2 / leeway + 2 * (1 - dot(normal, there))
-                misfits[at, turn] += min(error, 1.0)
-    return misfits
+                    error = (dot(gap, there) / leeway) ** 2 + 2 * (1 - dot(normal, there))
+                misfit += min(error, 1.0)
+                if misfit >= bar:
+                    break
+            if misfit < bar:
+                bar, chosen = misfit, turn
+        if chosen >= 0:
+            misfits[worst], best[worst, 0], best[worst, 1] = bar, place, chosen
+            worst = int(misfits.argmax())
