@@ -23,10 +23,11 @@ from .proposals import Learned
 LANDMARK_SLACK = 0.04  # on a shape of unit area
 BRIEFLY = ((5e-4, 12),)  # a schedule of registration that is enough to compare maps
 DOUBTFUL = 0.4  # a best score under this is worth a second search
+POOR = 0.25  # and under this, the shapes may not both be whole
 GENTLY = (5e-4, 12), (2e-4, 6)  # finishes a map between shapes that bend
 STIFFLY = (5e-3, 8), (1e-3, 6), (3e-4, 4)  # and one between shapes that do not
 KEEPS_ITS_FORM = 0.93  # a rigidity
-CHANCE_AGREEMENT, CONCLUSIVE = 0.6, 0.9
+CHANCE_AGREEMENT, CONCLUSIVE, FLAWLESS = 0.6, 0.9, 0.97
 RIGIDITY_WEIGHT, AGREEMENT_WEIGHT = 0.5, 0.3
 MIRROR_MARGIN = 0.01
 SYMMETRIC = 0.5, 0.65  # a shape's reflection onto itself is poor below, and surely real above
@@ -58,8 +59,7 @@ class Auto:
             finalists += [replace(m.reverse, pair=pair) for m in self._finalists(swapped, rough)]
         pair.progress("Refining the best")
         best = _finished(_choose(finalists), guided)
-        is_doubtful = maps.score(best) < DOUBTFUL and not is_conclusive(best)
-        return patched(best, guided) if is_doubtful or suggests_damage(best) else best
+        return patched(best, guided) if _needs_patches(best) else best
 
     def _cascade(self, pair: maps.Pair) -> tuple[list[maps.ProxyMap], list[list[maps.ProxyMap]]]:
         """The guided maps, registered; and each proposal's other maps."""
@@ -114,6 +114,15 @@ def _finished(best: maps.ProxyMap, guided: list[maps.ProxyMap]) -> maps.ProxyMap
     if maps.rigidity(best) > KEEPS_ITS_FORM:
         return maps.register_both_ways(replace(best, guide=None), STIFFLY)
     return best if best in guided else maps.register_both_ways(best, GENTLY)
+
+
+def _needs_patches(best: maps.ProxyMap) -> bool:
+    if maps.agreement(best) > FLAWLESS:
+        return False
+    # The model knows these shapes, yet something misleads it: limbs may merge and leave no handle.
+    is_misled = CHANCE_AGREEMENT < maps.agreement(best) <= CONCLUSIVE
+    is_poor = maps.score(best) < POOR and not is_conclusive(best)
+    return is_misled or is_poor or suggests_damage(best)
 
 
 def _refine(found: maps.ProxyMap) -> maps.ProxyMap:

@@ -12,13 +12,12 @@ from shapekit.options import require_at_least
 from shapekit.parallel import in_parallel
 from shapekit_correspondence.auto import BRIEFLY, merit
 from shapekit_correspondence.proposals import Extremities, Rigid
-from shapekit_correspondence.proposals.learned import shipped_network
+from shapekit_correspondence.proposals.learned import SURE_REFLECTION, learned_reflection
 
 from .group import generated
 from .region import narrowed
 
 FINALISTS = 2
-SURE = 0.8  # an agreement: shapes without a mirror stay well under it
 LIMB = 0.25  # of the area: the most that a sure model may leave out
 PARTIALITY = 0.1  # the further likeness asked of a map, for each share of the area left out
 RIGID_STARTS, HOPEFUL = 12, 8  # maps from ICP; and from each search, those that go on
@@ -49,7 +48,7 @@ class SelfMatch:
             return [mirror.as_map(pair)]
         learned = _polished(learned_reflection(pair))
         # A second symmetry would have made the features ambiguous.
-        if maps.agreement(learned) > SURE and _lost(learned) < LIMB:
+        if maps.agreement(learned) > SURE_REFLECTION and _lost(learned) < LIMB:
             return [learned]
         pair.progress("Searching for symmetries")
         return self._searched(pair, learned)
@@ -108,14 +107,3 @@ def _lost(found: maps.ProxyMap) -> float:
 def _polished(rough: maps.ProxyMap) -> maps.ProxyMap:
     registered = maps.register_both_ways(rough)
     return (rough.mirrored and narrowed(rough, registered)) or registered
-
-
-def learned_reflection(pair: maps.Pair) -> maps.ProxyMap:
-    """Nearest neighbours between the shape's features and its mirror image's."""
-    network = shipped_network()
-    operators = network.operators(pair.source)
-    own, mirrored = in_parallel(network.outputs, (operators, network.mirrored(operators)))
-    # Each is a second opinion on the other, and this makes the distances symmetric.
-    features = np.hstack([own, mirrored]), np.hstack([mirrored, own])
-    twins = geometry.nearest(*features)
-    return maps.ProxyMap(pair, twins, twins, mirrored=True).guided(*features)

@@ -18,7 +18,9 @@ NEGLIGIBLE = 0.06  # of the area: scans of one whole differ by this much
 CAPPED = 0.35  # of the area: more than merged limbs can hide
 
 
-def register_partly(pair: Pair, placed: np.ndarray, present: np.ndarray, scale: float) -> ProxyMap:
+def register_partly(
+    pair: Pair, placed: np.ndarray, present: np.ndarray, scale: float, mirrored: bool = False
+) -> ProxyMap:
     """The map, with its `overlap`, that lays the source on the target from a rough start.
 
     `placed` is the source's (n, 6) points and normals among `target.points`, where its lengths are
@@ -28,8 +30,11 @@ def register_partly(pair: Pair, placed: np.ndarray, present: np.ndarray, scale: 
     target, weights = pair.target, np.repeat([1, NORMAL_WEIGHT], 3)
     on_target = np.hstack([target.points, target.shape.normals])
     forward = geometry.nearest(placed * weights, on_target * weights)
-    found = register(_overlapping(pair, forward, placed[:, :3].copy(), present, scale), SCHEDULE)
-    return _overlapping(pair, found.forward, found.images, present, scale)
+    rough = _overlapping(pair, forward, placed[:, :3].copy(), present, scale)
+    found = register(replace(rough, mirrored=mirrored), SCHEDULE)
+    return replace(
+        _overlapping(pair, found.forward, found.images, present, scale), mirrored=mirrored
+    )
 
 
 def turned_round(found: ProxyMap) -> ProxyMap:

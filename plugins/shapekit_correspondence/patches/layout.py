@@ -20,12 +20,12 @@ from .surface import Surface
 
 POSES = 14  # that a patch chooses from
 SEARCHING = 3  # one patch in this many searches the whole target
-GUIDE_WEIGHT, LANDMARK_WEIGHT = 1.5, 30.0
+GUIDE_WEIGHT, LANDMARK_WEIGHT = 2.0, 30.0
 COHESION = 0.3
 GIVE, TORN = 0.5, 6.0  # in patch radii: neighbours' disagreement that is normal, and that is total
-EVICTIONS, CROWDING = 3, 0.25
-TEARING = 0.3
-UNUSED = 100.0
+EVICTIONS, CROWDING = 3, 0.25  # rounds in which a place that is taken grows dearer, and by what
+TEARING = 0.3  # a further price on a wide tear in a part, which is seldom merged as well
+UNUSED = 100.0  # the cost of a label that stands for no pose
 
 
 @dataclass(frozen=True)
@@ -72,7 +72,8 @@ def lay_out(
 ) -> Layout:
     """Patches of this radius start at these scales, where a search or a hint has them.
 
-    Each hint gives a target vertex for each source vertex. The map's guide favours some places.
+    Each hint gives a target vertex for each source vertex. The map's guide favours some places, as
+    far as it has `trust`.
     """
     pair = guided.pair
     cover = Cover.of(pair.source, radius)
@@ -87,10 +88,14 @@ def lay_out(
         )
         owners.append(np.repeat(every[: len(finds)], finds.shape[1]))
         seeds.append(finds.reshape(-1, 4, 3))
-    patches, priors = (cover.patches, centres, radius, cover.neighbours), _priors(guided, cover, trust)
+    patches, priors = (
+        (cover.patches, centres, radius, cover.neighbours),
+        _priors(guided, cover, trust),
+    )
     poses, costs = grow(np.concatenate(owners), np.vstack(seeds), *patches, surface, priors, POSES)
 
     costs = np.minimum(costs, UNUSED)
+    # A patch is absent if its neighbours would rather have that than the worst of its poses.
     absence = costs.max(axis=1) if is_open(pair.target) else np.full(len(costs), 2 * UNUSED)
     costs = np.column_stack([costs, absence])
     under = geometry.nearest(poses[:, :, 3].reshape(-1, 3), surface.points).reshape(-1, POSES)

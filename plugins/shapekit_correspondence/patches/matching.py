@@ -6,50 +6,78 @@ import numpy as np
 
 from shapekit import geometry, maps
 from shapekit.parallel import in_parallel
+from shapekit.shape import CleanShape
 
+from ..proposals.learned import SURE_REFLECTION, learned_reflection
 from .damage import handles, is_open
 from .layout import Layout, lay_out
 from .surface import Surface
 
 SCALES = np.geomspace(0.3, 1.27, 7)  # fitting takes a patch on from the closest of these
 BROAD, FINE = 0.14, 0.07  # radii: on the source while the scale is sought, and then on the target
-T0=1.;TR=lambda a:1.
-MARGIN, PARTIALITY = 0.02, 0.4
+FIRST_TRUST = 0.5  # in the guide, until a layout shows how much of it holds
+RECOGNISED = 0.6  # an agreement that rules out a mirror image
+MARGIN, MIRROR_MARGIN, PARTIALITY = 0.02, 0.05, 0.4
 
 
 def patched(whole: maps.ProxyMap, guided: list[maps.ProxyMap]) -> maps.ProxyMap:
     """The patches' map if it scores better than `whole`. The first guided map helps them."""
     whole.pair.progress("Matching patches")
-    guide = guided[0].guide if guided else None
-    start = replace(whole, guide=guide)
+    start = replace(whole, guide=guided[0].guide if guided else None)
     # What is damaged moves: its patches all exist on an intact shape, but not the other way round.
     ways = [start, start.reverse]
     damaged = [way for way in ways if is_open(way.pair.source)]
     damaged = damaged or [way for way in ways if handles(way.pair.source) >= 1] or ways
-    surfaces = in_parallel(lambda way: Surface.of(way.pair.target), damaged)
-    broad = in_parallel(
-        lambda way, surface: lay_out(way, surface, BROAD, SCALES, _hints(way), T0), damaged, surfaces
-    )
-    way, surface, layout = min(
-        zip(damaged, surfaces, broad, strict=True), key=lambda each: each[2].cost
-    )
+    surfaces = in_parallel(Surface.of, [way.pair.target for way in damaged])
+    tries = zip(damaged, surfaces, in_parallel(_broadly, damaged, surfaces), strict=True)
+    way, surface, broad = min(tries, key=lambda each: each[2].cost)
 
-    found = _registered(way, surface, layout)
+    found = replace(_registered(way.pair, _finely(way, surface, broad)), guide=way.guide)
+    if is_open(way.pair.source) and _may_be_mirrored(found, way.pair.target):
+        other = replace(way, pair=replace(way.pair, source=_reflected(way.pair.source)), guide=None)
+        layout = _finely(other, surface, _broadly(other, surface))
+        mirrored = _registered(way.pair, layout, mirrored=True)
+        found = mirrored if _merit(mirrored) > _merit(found) + MIRROR_MARGIN else found
     if _merit(found) < maps.score(whole) + MARGIN:
         return whole
-    found = found if way is start else maps.turned_round(found)
-    return replace(maps.without_hidden_gaps(found), guide=guide)
+    return maps.without_hidden_gaps(found if way is start else maps.turned_round(found))
 
 
 def _hints(way: maps.ProxyMap) -> list[np.ndarray]:
     return [geometry.nearest(*way.guide)] if way.guide else []
 
 
-def _registered(way: maps.ProxyMap, surface: Surface, broad: Layout) -> maps.ProxyMap:
-    hints = [*_hints(way), way.forward, geometry.nearest(broad.placed()[:, :3], surface.points)]
-    ag = np.mean(geometry.lengths(surface.points[hints[0]]-surface.points[hints[-1]])<.06)
-    fine = lay_out(way, surface, min(FINE / broad.scale, BROAD), [broad.scale], hints, TR(ag))
-    return maps.register_partly(way.pair, fine.placed(), fine.present_vertices, fine.scale)
+def _broadly(way: maps.ProxyMap, surface: Surface) -> Layout:
+    return lay_out(way, surface, BROAD, SCALES, _hints(way), FIRST_TRUST)
+
+
+def _finely(way: maps.ProxyMap, surface: Surface, broad: Layout) -> Layout:
+    rough = replace(way, forward=geometry.nearest(broad.placed()[:, :3], surface.points))
+    hints = [*_hints(way), way.forward, rough.forward]
+    gaps = geometry.lengths(surface.points[hints[0]] - surface.points[rough.forward])
+    trust = float(np.mean(gaps[broad.present_vertices] < FINE))
+    return lay_out(way, surface, min(FINE / broad.scale, BROAD), [broad.scale], hints, trust)
+
+
+def _registered(pair: maps.Pair, layout: Layout, mirrored: bool = False) -> maps.ProxyMap:
+    return maps.register_partly(
+        pair, layout.placed(), layout.present_vertices, layout.scale, mirrored
+    )
+
+
+def _may_be_mirrored(found: maps.ProxyMap, target: maps.Proxy) -> bool:
+    """On a symmetric target, the mirrored map of a part would fit as well as the true one."""
+    if maps.landmark_error(found) > FINE:
+        return True
+    if maps.agreement(found) > RECOGNISED:
+        return False
+    reflection = maps.register(learned_reflection(maps.Pair(target, target)))
+    return maps.agreement(reflection) < SURE_REFLECTION
+
+
+def _reflected(proxy: maps.Proxy) -> maps.Proxy:
+    shape = proxy.shape
+    return replace(proxy, shape=CleanShape(shape.vertices * [-1, 1, 1], shape.faces[:, ::-1]))
 
 
 def _merit(found: maps.ProxyMap) -> float:

@@ -17,7 +17,7 @@ GLANCE = 14  # a patch's first samples, which are enough to rank poses
 def searched(
     patches: np.ndarray, radius: float, scale: float, surface: Surface, places: np.ndarray
 ) -> np.ndarray:
-    """(p, FINDS, 4, 3) poses that fit best at a glance, of all turns about the vertices `places`."""
+    """(p, FINDS, 4, 3) poses that fit best at a glance, of all turns about these vertices."""
     here, there = _frames(patches[:, 0, 3:]), _frames(surface.normals[places]).swapaxes(1, 2).copy()
     angles = np.arange(TURNS) * 2 * np.pi / TURNS
     spins = Rotation.from_rotvec(np.outer(angles, [0, 0, 1])).as_matrix() @ here[:, None]

@@ -17,6 +17,7 @@ from shapekit.parallel import in_parallel
 from ..features import describe_pair
 
 SHIPPED = Path(__file__).parent.parent / "general.model"
+SURE_REFLECTION = 0.8  # an agreement: shapes without a mirror stay well under it
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,17 @@ class Learned:
 def shipped_features(proxy: maps.Proxy) -> np.ndarray:
     network = shipped_network()
     return network.outputs(network.operators(proxy))
+
+
+def learned_reflection(pair: maps.Pair) -> maps.ProxyMap:
+    """Nearest neighbours between the shape's features and its mirror image's."""
+    network = shipped_network()
+    operators = network.operators(pair.source)
+    own, mirrored = in_parallel(network.outputs, (operators, network.mirrored(operators)))
+    # Each is a second opinion on the other, and this makes the distances symmetric.
+    features = np.hstack([own, mirrored]), np.hstack([mirrored, own])
+    twins = geometry.nearest(*features)
+    return maps.ProxyMap(pair, twins, twins, mirrored=True).guided(*features)
 
 
 @cache
