@@ -16,7 +16,7 @@ from .surface import Surface
 SCALES = np.geomspace(0.3, 1.27, 7)  # fitting takes a patch on from the closest of these
 BROAD, FINE = 0.14, 0.07  # radii: on the source while the scale is sought, and then on the target
 FIRST_TRUST = 0.5  # in the guide, until a layout shows how much of it holds
-RECOGNISED = 0.6  # an agreement that rules out a mirror image
+RECOGNISED, AGREEMENT_WEIGHT = 0.6, 0.6  # an agreement past chance, and what more of it is worth
 MARGIN, MIRROR_MARGIN, PARTIALITY = 0.02, 0.05, 0.4
 
 
@@ -38,7 +38,7 @@ def patched(whole: maps.ProxyMap, guided: list[maps.ProxyMap]) -> maps.ProxyMap:
         layout = _finely(other, surface, _broadly(other, surface))
         mirrored = _registered(way.pair, layout, mirrored=True)
         found = mirrored if _merit(mirrored) > _merit(found) + MIRROR_MARGIN else found
-    if _merit(found) < maps.score(whole) + MARGIN:
+    if _merit(found) + _borne_out(found) < maps.score(whole) + _borne_out(start) + MARGIN:
         return whole
     return maps.without_hidden_gaps(found if way is start else maps.turned_round(found))
 
@@ -78,6 +78,10 @@ def _may_be_mirrored(found: maps.ProxyMap, target: maps.Proxy) -> bool:
 def _reflected(proxy: maps.Proxy) -> maps.Proxy:
     shape = proxy.shape
     return replace(proxy, shape=CleanShape(shape.vertices * [-1, 1, 1], shape.faces[:, ::-1]))
+
+
+def _borne_out(found: maps.ProxyMap) -> float:
+    return AGREEMENT_WEIGHT * max(maps.agreement(found) - RECOGNISED, 0)
 
 
 def _merit(found: maps.ProxyMap) -> float:
