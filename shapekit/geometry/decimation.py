@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from .connectivity import faces_around, half_edges, pair_half_edges
 from .jit import kernel
 from .measures import area_vectors, lengths, normalised
+from .ordering import spatial_order
 from .vectors import Vector, cross, dot, minus, vector
 
 EVENNESS = 0.05  # the weight of distance along the surface, against distance from it
@@ -26,22 +27,13 @@ def decimate(
     """
     if len(vertices) <= LARGE:
         return _decimate(vertices, faces, count, np.asarray(keep, int))
-    order = _along_a_curve(vertices)
-    place = np.empty_like(order)
-    place[order] = np.arange(len(order))
+    order, place = spatial_order(vertices)
     faces = place[faces]
     faces = faces.take(np.argsort(faces[:, 0]), axis=0)
     kept, faces, merged_into = _decimate(
         vertices.take(order, axis=0), faces, count, place[np.asarray(keep, int)]
     )
     return order[kept], faces, merged_into[place]
-
-
-def _along_a_curve(points: np.ndarray) -> np.ndarray:
-    """Morton's order, in which neighbours in space are mostly neighbours in memory."""
-    cells = ((points - points.min(axis=0)) * (1023 / np.ptp(points, axis=0).max())).astype(int)
-    spread = sum((np.arange(1024) >> bit & 1) << 3 * bit for bit in range(10))
-    return np.argsort(np.take(spread, cells) @ [1, 2, 4])
 
 
 def _decimate(

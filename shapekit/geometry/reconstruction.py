@@ -9,6 +9,7 @@ from .cloud_normals import fit_normals, orient_normals
 from .connectivity import distinct_rows, pieces
 from .gaps import close_gaps
 from .measures import lengths, normalised
+from .ordering import spatial_order
 from .repair import Repair, repair_mesh
 from .triangulation import BLOCK, triangulate
 
@@ -23,7 +24,8 @@ def reconstruct(points: np.ndarray) -> Repair:
     firsts, numbers = distinct_rows(points)
     if len(firsts) < 3:
         return repair_mesh(points, np.empty((0, 3), np.int64))
-    centre = points.mean(axis=0)
+    centre, (order, place) = points.mean(axis=0), spatial_order(points[firsts])
+    firsts, numbers = firsts[order], place[numbers]
     guides = _thinned(points[firsts] - centre)
     normals, beside = fit_normals(guides)
     width = float(np.median(lengths(guides[beside[:, -1]] - guides)))
