@@ -41,6 +41,12 @@ def test_points_on_a_sphere_have_its_normals_and_spectrum(sphere, noise, guides,
     assert shape.spectrum(9).values[1:] == pytest.approx([2] * 3 + [6] * 5, rel=0.04)
 
 
+def test_outliers_do_not_bend_the_surface(sphere):
+    outliers = np.random.default_rng(0).uniform(-1.5, 1.5, (80, 3))
+    clean = shapekit.Shape(np.vstack([sampled(sphere, 4000), outliers])).clean
+    assert np.abs(geometry.lengths(clean.vertices) - 1).max() < 0.02
+
+
 @pytest.mark.parametrize("side", [6, 30])
 def test_a_flat_grid_stays_one_open_sheet(side):
     shape = shapekit.Shape(moved(grid(side).vertices))

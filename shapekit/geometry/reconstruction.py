@@ -16,7 +16,8 @@ from .triangulation import BLOCK, triangulate
 GUIDES = 30_000  # the most points at which normals are fitted
 GAP = 60  # edges: a longer loop is a boundary, as is a shorter one in a small cloud
 SCRAP = 0.01  # of the faces: a smaller piece is an error of the triangulation
-STRAY = 4  # widths of a usual neighbourhood: a point farther from the surface is not on it
+LONELY = 1.7  # times its neighbours' spacing: a point with more guides no others
+STRAY = 4  # widths of a neighbourhood: a point farther from the surface is not on it
 
 
 def reconstruct(points: np.ndarray) -> Repair:
@@ -26,21 +27,23 @@ def reconstruct(points: np.ndarray) -> Repair:
         return repair_mesh(points, np.empty((0, 3), np.int64))
     centre, (order, place) = points.mean(axis=0), spatial_order(points[firsts])
     firsts, numbers = firsts[order], place[numbers]
-    guides = _thinned(points[firsts] - centre)
+    guides = _without_outliers(_thinned(points[firsts] - centre))
     normals, beside = fit_normals(guides)
-    width = float(np.median(lengths(guides[beside[:, -1]] - guides)))
+    widths = lengths(guides[beside[:, -1]] - guides)
     normals = orient_normals(guides, normals, beside)
-    places, normals = _smoothed(points[firsts] - centre, guides, normals, beside.shape[1])
+    places, normals, guide = _smoothed(points[firsts] - centre, guides, normals, beside.shape[1])
+    width = np.median(widths)
+    reach = np.maximum(widths[guide], width)
+    near = np.flatnonzero(lengths(places + centre - points[firsts]) < reach)
     # Points on a grid would tie for their triangles.
-    shaken = places + np.random.default_rng(0).normal(0, 1e-5 * width, places.shape)
-    faces = _mended(places, triangulate(shaken, normals))
-    places = places[numbers] + centre
-    repair = repair_mesh(places, firsts[faces])
+    shaken = places[near] + np.random.default_rng(0).normal(0, 1e-5 * width, (len(near), 3))
+    faces = _mended(places, near[triangulate(shaken, normals[near])])
+    repair = repair_mesh(places[numbers] + centre, firsts[faces])
     if not len(repair.faces):
         return repair
     return replace(
         repair,
-        kept=lengths(repair.vertices[repair.clean_vertex] - places) <= STRAY * width,
+        kept=lengths(repair.vertices[repair.clean_vertex] - points) <= STRAY * reach[numbers],
         original_face=np.arange(len(repair.faces)),
         flipped=np.zeros(len(repair.faces), bool),
     )
@@ -66,15 +69,25 @@ def _thinned(points: np.ndarray) -> np.ndarray:
     return sums / np.bincount(cluster)[:, None]
 
 
+def _without_outliers(points: np.ndarray) -> np.ndarray:
+    """Less those that are much lonelier than their neighbours. Each round bares more of them."""
+    for _ in range(3 if len(points) > 100 else 0):
+        gaps, beside = KDTree(points).query(points, 10)
+        spacing = gaps.mean(axis=1)
+        points = points[spacing < LONELY * np.median(spacing[beside], axis=1)]
+    return points
+
+
 def _smoothed(
     points: np.ndarray, guides: np.ndarray, normals: np.ndarray, count: int
-) -> tuple[np.ndarray, np.ndarray]:
-    """The points moved onto the surface that their nearest guides suggest, and its normals."""
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The points moved onto the surface that the guides suggest, its normals, the nearest guide."""
+    nearest = np.empty(len(points), np.int64)
     tree, places, directions = KDTree(guides), np.empty_like(points), np.empty_like(points)
     for first in range(0, len(points), BLOCK // 8):
         rows = slice(first, first + BLOCK // 8)
         gaps, beside = tree.query(points[rows], count)
-        theirs = normals[beside]
+        theirs, nearest[rows] = normals[beside], beside[:, 0]
         alike = np.einsum("nkd,nd->nk", theirs, theirs[:, 0]).clip(0)
         weights = alike * np.exp(-2 * (gaps / gaps[:, -1:]) ** 2)
         own = directions[rows] = normalised(np.einsum("nk,nkd->nd", weights, theirs))
@@ -83,4 +96,4 @@ def _smoothed(
             "nkd,nkd->nk", points[rows, None] - guides[beside], theirs + own[:, None]
         )
         places[rows] = points[rows] - own * np.average(heights / 2, 1, weights)[:, None]
-    return places, directions
+    return places, directions, nearest
