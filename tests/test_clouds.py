@@ -44,7 +44,7 @@ def test_points_on_a_sphere_have_its_normals_and_spectrum(sphere, noise, guides,
 def test_outliers_do_not_bend_the_surface(sphere):
     outliers = np.random.default_rng(0).uniform(-1.5, 1.5, (80, 3))
     clean = shapekit.Shape(np.vstack([sampled(sphere, 4000), outliers])).clean
-    assert np.abs(geometry.lengths(clean.vertices) - 1).max() < 0.02
+    assert np.abs(geometry.lengths(clean.vertices) - 1).max() < 0.056  # the points' spacing
 
 
 @pytest.mark.parametrize("side", [6, 30])

@@ -25,15 +25,17 @@ def reconstruct(points: np.ndarray) -> Repair:
     firsts, numbers = distinct_rows(points)
     if len(firsts) < 3:
         return repair_mesh(points, np.empty((0, 3), np.int64))
-    centre, (order, place) = points.mean(axis=0), spatial_order(points[firsts])
-    firsts, numbers = firsts[order], place[numbers]
+    if len(firsts) > GUIDES:  # its searches are faster in this order
+        order, place = spatial_order(points[firsts])
+        firsts, numbers = firsts[order], place[numbers]
+    centre = points.mean(axis=0)
     guides = _without_outliers(_thinned(points[firsts] - centre))
     normals, beside = fit_normals(guides)
     widths = lengths(guides[beside[:, -1]] - guides)
     normals = orient_normals(guides, normals, beside)
     places, normals, guide = _smoothed(points[firsts] - centre, guides, normals, beside.shape[1])
     width = np.median(widths)
-    reach = np.maximum(widths[guide], width)
+    reach = widths[guide].clip(width, 2 * width)
     near = np.flatnonzero(lengths(places + centre - points[firsts]) < reach)
     # Points on a grid would tie for their triangles.
     shaken = places[near] + np.random.default_rng(0).normal(0, 1e-5 * width, (len(near), 3))
