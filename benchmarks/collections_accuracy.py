@@ -1,7 +1,7 @@
 """The error of maps through the collection, beside separate matches to the same template.
 
 python benchmarks/collections_accuracy.py SET [TEMPLATE...], where a template is a name,
-`central`, or `every:N` for every Nth shape. For `faust`, it scores all pairs instead.
+`central`, or `every:N` for every Nth shape. For `faust`, it matches all pairs, and scores a fifth.
 """
 
 import sys
@@ -53,7 +53,7 @@ def main(name: str, *templates: str) -> None:
             start = Path(found.template_file).stem
             pairs = [(start, other) for other in specimens if other != start]
             rows = []
-            for a, b in permutations(specimens, 2) if in_pairs else pairs:
+            for a, b in list(permutations(specimens, 2))[::5] if in_pairs else pairs:
                 ours = found.map(a, b) if in_pairs else found.map(b)
                 separate = shapekit.match(specimens[a].path, specimens[b].path)
                 rows.append(errors(specimens[a], specimens[b], separate.indices, ours.indices))

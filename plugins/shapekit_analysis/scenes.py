@@ -14,6 +14,7 @@ from shapekit.viewer.posing import posed
 from .figures import draw_mesh, panels
 
 STEP = 0.05
+MOST_TRAILS = 300
 
 
 class Morph(NamedTuple):
@@ -75,7 +76,7 @@ def plot_morphs(path: PathLike, morphs: Sequence[Morph], times: np.ndarray) -> N
         for row, morph, shapes in zip(grid, morphs, frames, strict=True):
             for axes, time, points in zip(row, times, shapes, strict=True):
                 draw_mesh(axes, points, middle.faces, title=morph.caption(time))
-                if not len(middle.faces):  # landmarks, each with its way from the middle frame
+                if middle.is_cloud and len(points) < MOST_TRAILS:  # from the middle frame
                     axes.plot(
                         *np.array([shapes[len(times) // 2], points]).transpose(2, 0, 1)[:2], "r"
                     )

@@ -24,13 +24,19 @@ def retrieve(
     as_json: Json = False,
 ) -> None:
     """Score how well shapes in FOLDER find their own class, or search it for a mesh."""
+    from shapekit_datasets import load_dataset
+
     from . import search
 
     check_outputs(plot=plot, inputs=[query])
     shapekit.plugins().configure(settings or [])
     shape = shapekit.load(query) if query else None
+    compute = search.as_global_descriptor(descriptor)
+    listed = load_dataset(dataset, folder) if dataset else load_dataset(folder)
+    if not query:
+        search.queries_among(listed.specimens, folder)  # fails now, and not after the work
     with progress() as step:
-        index = search.retrieve(folder, descriptor, dataset=dataset, progress=step)
+        index = search.retrieve(folder, compute, dataset=listed, progress=step)
     facts = {"descriptor": index.descriptor.name, "shapes": len(index.specimens)}
     if shape:
         hits = index.nearest(shape, count)

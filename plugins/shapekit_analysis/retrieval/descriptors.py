@@ -14,7 +14,7 @@ from shapekit.options import require_at_least
 
 VERTICES = 6000
 GEODESIC_VERTICES = 2000
-GEODESIC_WEIGHT = 0.3  # its eigenvalues vary about three times as much within a class
+GEODESIC_WEIGHT = 0.3  # its values vary more within a class
 TINY = 1e-9
 
 

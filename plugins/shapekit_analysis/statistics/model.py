@@ -62,6 +62,8 @@ class ShapeModel:
         if len(scores) > len(self.modes):
             raise shapekit.ShapekitError(f"there are {len(self.modes)} modes; ask for no more")
         points = self.space.exp(scores @ self.modes[: len(scores)])
+        if (original := self.specimens.original) and not original.is_cloud:
+            return shapekit.Shape(original.lift(points), original.polygons, path=template.path)
         return shapekit.Shape(points, template.faces, path=template.path)
 
     def along(self, mode: int, deviations: float) -> shapekit.Shape:

@@ -23,6 +23,7 @@ class Specimens(NamedTuple):
     points: np.ndarray
     mirrored: np.ndarray
     template: shapekit.Shape
+    original: shapekit.Shape | None  # the mesh that `template` is the whole clean copy of
     missing: float = 0.0  # the share of the points that some specimen lacked
 
 
@@ -47,7 +48,7 @@ def gathered(source: Any, landmarks: bool = False, exclude: Iterable[str] = ()) 
                 "`shapekit match-all`, and give its output"
             )
         points.append(shape.vertices[kept])
-    return Specimens(names, np.array(points), _are_mirrored(points, first), first.surface.clean)
+    return Specimens(names, np.array(points), _are_mirrored(points, first), first.clean, first)
 
 
 def _matched(collection: Collection, landmarks: bool, names: list[str]) -> Specimens:
@@ -79,7 +80,8 @@ def _matched(collection: Collection, landmarks: bool, names: list[str]) -> Speci
         rest[common], (np.cumsum(common) - 1)[faces], path=Path(collection.template_file)
     )
     mirrored = np.array([collection.members[row].mirrored for row in rows])
-    return Specimens(names, points[:, common], mirrored, shape, 1 - common.mean())
+    original = template if common.all() and not landmarks else None
+    return Specimens(names, points[:, common], mirrored, shape, original, 1 - common.mean())
 
 
 def _chosen(names: Sequence[str], exclude: Iterable[str], origin: str) -> list[str]:

@@ -11,17 +11,19 @@ from .tables import TABLES
 from .work import HIDDEN, Work
 
 
-def claim(work: Work, files: dict[str, Path], inputs: list[Path], all_pairs: bool) -> None:
+def claim(
+    work: Work, source: Path, files: dict[str, Path], inputs: list[Path], all_pairs: bool
+) -> None:
     """Make the output folder. Files that this run would replace must be an earlier run's."""
     folder = work.folder
     names = [MANIFEST, REPORT, TEMPLATE, LANDMARKS, PAIRS, f"{PAIRS}.csv", *TABLES]
     names += [f"{name}{suffix}" for name in files for suffix in (".txt", ".npz")]
     ours = {folder / name for name in names}
-    if not (folder / HIDDEN).is_dir():
-        if any(path.resolve().is_relative_to(folder) for path in files.values()):
-            raise ShapekitError(f"{folder}: it holds the meshes; choose another output")
-        if taken := sorted(path for path in ours if path.exists()):
-            raise ShapekitError(f"{taken[0]}: it would be overwritten; choose another output")
+    holds_meshes = any(path.parent.resolve().is_relative_to(folder) for path in files.values())
+    if holds_meshes and folder.is_relative_to(source.resolve()):
+        raise ShapekitError(f"{folder}: it holds the meshes; choose another output")
+    if not (folder / HIDDEN).is_dir() and (taken := sorted(filter(Path.exists, ours))):
+        raise ShapekitError(f"{taken[0]}: it would be overwritten; choose another output")
     for path in (each.resolve() for each in inputs):
         if path in ours or path.parent in ours:
             raise ShapekitError(f"{path}: it is both an input and an output; copy it elsewhere")

@@ -76,7 +76,7 @@ def pair_of(job: Job, source: Mesh, target: Mesh, liftable: bool = False) -> map
 def match_template(job: Job, draft: Draft, template: Mesh, mesh: Mesh, repair: bool) -> Any:
     """A `weak` map is to be repaired. Any that may well be the last is `lifted` at once."""
     found = matched(job, pair := pair_of(job, template, mesh, liftable=True))
-    facts, weak = _kept(draft, found, pair), repair and not is_conclusive(found)
+    facts, weak = keep_link(draft, found, pair), repair and not is_conclusive(found)
     if lifted := not weak or not facts["whole"]:
         maps.lift(found).save(draft.kept(".map.npz"))
     return facts | {"weak": weak, "lifted": lifted}
@@ -84,10 +84,10 @@ def match_template(job: Job, draft: Draft, template: Mesh, mesh: Mesh, repair: b
 
 def match_neighbours(job: Job, draft: Draft, source: Mesh, target: Mesh) -> Any:
     pair = pair_of(job, source, target)
-    return _kept(draft, matched(job, pair), pair)
+    return keep_link(draft, matched(job, pair), pair)
 
 
-def _kept(draft: Draft, found: maps.ProxyMap, pair: maps.Pair) -> dict[str, Any]:
+def keep_link(draft: Draft, found: maps.ProxyMap, pair: maps.Pair) -> dict[str, Any]:
     """A link is not `whole` if its map has gaps or tears, which it cannot hold."""
     Link.of(found).keep(draft)
     whole = found.overlap is None and found.pair.target is pair.target

@@ -61,7 +61,8 @@ def match_all(
     edits = Path(corrections or work.folder / CORRECTIONS)
 
     with executing(workers, scheduler) as (executor, width):
-        guarding.claim(work, files, [Path(each) for each in (chosen, points) if each], all_pairs)
+        given = [Path(each) for each in (chosen, points) if each]
+        guarding.claim(work, Path(folder), files, given, all_pairs)
         guarding.adopt_edits(work, files, edits)
         fixes = inputs.corrections_in(edits, files, marks)
         runner, failures = (

@@ -13,6 +13,7 @@ from .links import Link, matched, pair_of
 from .prepared import AT_HAND, Mesh
 from .result import PAIRS, pair_file
 from .runner import Job, Runner
+from .tables import printable
 from .work import Draft, Keyed
 
 TILE = AT_HAND // 2  # so that the shapes of two tiles stay in a worker's memory
@@ -24,7 +25,7 @@ def match_pairs(runner: Runner, ends: list[End], one_based: bool, failures: dict
     count, failed = len(ends) * (len(ends) - 1) // 2, dict[tuple[str, str], str]()
     calls = (((a[0], b[0]), (match_pair, a, b, one_based)) for a, b in _by_tiles(ends))
     rows = sorted(
-        (*names, done.value["quality"], int(done.value["mirrored"]))
+        (*map(printable, names), done.value["quality"], int(done.value["mirrored"]))
         for names, done in runner.each("Matching all pairs", count, calls, failed)
     )
     io.write_table(
@@ -58,7 +59,9 @@ def _through_template(job: Job, pair: maps.Pair, first: Keyed, second: Keyed) ->
     there = to_source.reverse.then(to_target, pair.target)
     back = to_target.reverse.then(to_source, pair.source)
     found = Link(there, back, to_source.mirrored != to_target.mirrored).on(pair)
-    if all(each.value.get("on_mean") or each.value.get("is_template") for each in (first, second)):
+    ends = first.value, second.value
+    is_corrected = any("placed" in end for end in ends)
+    if is_corrected or all(end.get("on_mean") or end.get("is_template") for end in ends):
         return found
     if to_source.guide and to_target.guide:
         found = found.guided(*_in_one_basis(to_source.guide, to_target.guide))

@@ -16,7 +16,7 @@ from shapekit.viewer.palette import smooth_colors
 from shapekit.viewer.posing import facing_alike, posed
 
 from .inputs import Correction
-from .links import Link, matched, pair_of
+from .links import Link, keep_link, matched, pair_of
 from .prepared import Mesh, proxy_of
 from .result import LANDMARKS, TEMPLATE
 from .runner import Job
@@ -58,8 +58,9 @@ def correct(
     candidates = [maps.register_both_ways(each) for each in before]
     if not before or maps.landmark_error(before[0]) > CLOSE_ENOUGH:
         candidates.append(matched(job, pair))
-    maps.lift(max(candidates, key=maps.score), pins).save(draft.kept(".map.npz"))
-    return {"whole": False, "lifted": True, "placed": placed}
+    best = max(candidates, key=maps.score)
+    maps.lift(best, pins).save(draft.kept(".map.npz"))
+    return keep_link(draft, best, pair) | {"lifted": True, "placed": placed}
 
 
 def _pins(

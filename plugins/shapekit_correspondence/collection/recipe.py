@@ -12,6 +12,7 @@ from typing import Any
 import cloudpickle  # type: ignore[import-untyped]
 
 import shapekit
+from shapekit.options import name_of, option_names
 from shapekit.registry import Registry
 from shapekit_datasets.benchmarking.entrants import parts_of
 
@@ -72,13 +73,18 @@ def _identity(matcher: Any) -> str:
     registry = shapekit.plugins()
     kinds = (registry.components(kind).values() for kind in ("proposal", "descriptor"))
     parts = [*parts_of(matcher), *(each for kind in kinds for each in kind)]
-    values = [*parts, *(v for each in registry.settings.values() for v in each.values())]
+    values = [getattr(part, name) for part in parts_of(matcher) for name in option_names(part)]
+    values += [value for options in registry.settings.values() for value in options.values()]
     files = {Path(v) for v in values if isinstance(v, str | Path) and os.path.isfile(v)}  # noqa: PTH113
     files |= {Path(f) for p in parts if (f := getattr(inspect.getmodule(p), "__file__", None))}
     for package in (Path(shapekit.__file__).parent, Path(__file__).parent.parent):
         files |= {*package.rglob("*.py"), *package.rglob("*.model")}
-    settings = sorted(f"{kind.name} {options}" for kind, options in registry.settings.items())  # type: ignore[attr-defined]
-    texts = [*map(_text, parts), *settings, *sorted(digest_of(f) for f in files if f.is_file())]
+    settings = sorted(f"{name_of(kind)} {options}" for kind, options in registry.settings.items())
+    texts = [
+        *map(_text, parts + values),
+        *settings,
+        *sorted(digest_of(f) for f in files if f.is_file()),
+    ]
     return hashlib.sha256(ascii(texts).encode()).hexdigest()
 
 

@@ -14,7 +14,7 @@ import numpy as np
 
 from shapekit.files import writing
 
-HIDDEN = ".work"
+HIDDEN = ".shapekit-work"
 
 
 @dataclass(frozen=True)
