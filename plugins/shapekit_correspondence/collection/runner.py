@@ -1,9 +1,11 @@
 """Run a stage's steps on the workers, skipping those that are done and noting those that fail."""
 
+import gc
+import time
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor
 from dataclasses import dataclass, field
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 from shapekit import ShapekitError
@@ -13,6 +15,8 @@ from shapekit.parallel import single_threaded_blas
 from .recipe import Recipe
 from .work import HIDDEN, Keyed, Work
 from .workers import completed
+
+TIDY_SECONDS = 3
 
 Call = tuple[Any, ...]  # a step, then its arguments
 
@@ -92,5 +96,12 @@ def _perform(how: Callable[..., tuple[Keyed, bool]], job: Job, *call: Any) -> tu
             f"{job.work.folder}: a worker cannot see it; put the meshes and the output on a file "
             "system that every worker has at the same path"
         )
+    _tidy(time.monotonic() // TIDY_SECONDS)
     with uncached(), single_threaded_blas():  # the output folder keeps the operators
         return how(job, *call)
+
+
+@lru_cache(1)
+def _tidy(period: float) -> None:
+    """Old proxies refer to themselves, and Python's own schedule ignores their size."""
+    gc.collect()

@@ -2,6 +2,7 @@
 
 import importlib.util
 import threading
+import warnings
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
@@ -28,6 +29,8 @@ class Processes(ThreadPoolExecutor):
         super().__init__(count)
         self._pools: dict[int, Any] = {}
         self._is_closing = False
+        # loky replaces a worker whose memory has grown. That is welcome, and loses nothing.
+        warnings.filterwarnings("ignore", "A worker stopped while some jobs", UserWarning)
 
     def submit(self, call: Callable[..., Any], /, *arguments: Any, **_: Any) -> Future:
         return super().submit(self._relay, call, *arguments)
