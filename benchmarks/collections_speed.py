@@ -15,9 +15,9 @@ from common import data, timed
 
 # Prints the peak memory of the command, and of its largest worker, in kilobytes on Linux.
 COMMAND = """
-import atexit
-from resource import RUSAGE_CHILDREN, RUSAGE_SELF, getrusage
-atexit.register(lambda: print(*(getrusage(w).ru_maxrss for w in (RUSAGE_SELF, RUSAGE_CHILDREN))))
+import atexit, resource
+own = lambda: open("/proc/self/status").read().split("VmHWM:")[1].split()[0]
+atexit.register(lambda: print(own(), resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss))
 import shapekit.__main__
 """
 
