@@ -17,12 +17,17 @@ def fit_normals(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     tree = KDTree(points)
     for count in NEIGHBOURS:
         beside = tree.query(points, min(count, len(points)))[1]
-        offsets = points[beside] - points[beside].mean(axis=1, keepdims=True)
-        variances, axes = np.linalg.eigh(offsets.swapaxes(1, 2) @ offsets)
+        variances, axes = principal_axes(points[beside])
         across, narrow, wide = variances.T
         if np.mean((across < FLAT * narrow) & (narrow > FLAT * wide)) > 0.5:
             break
     return axes[:, :, 0], beside
+
+
+def principal_axes(groups: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For (n, k, 3) points, each group's (n, 3) ascending spreads and their axes as columns."""
+    offsets = groups - groups.mean(axis=1, keepdims=True)
+    return np.linalg.eigh(offsets.swapaxes(1, 2) @ offsets)
 
 
 def orient_normals(points: np.ndarray, normals: np.ndarray, beside: np.ndarray) -> np.ndarray:

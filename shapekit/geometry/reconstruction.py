@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.spatial import KDTree
 
-from .cloud_normals import fit_normals, orient_normals
+from .cloud_normals import FLAT, fit_normals, orient_normals, principal_axes
 from .connectivity import distinct_rows, pieces
 from .gaps import close_gaps
 from .measures import lengths, normalised
@@ -17,6 +17,7 @@ GUIDES = 30_000  # the most points at which normals are fitted
 GAP = 60  # edges: a longer loop is a boundary, as is a shorter one in a small cloud
 SCRAP = 0.01  # of the faces: a smaller piece is an error of the triangulation
 LONELY = 1.7  # times its neighbours' spacing: a point with more guides no others
+SPARSE = 3  # times the usual spacing: such points must lie flat to be a surface
 STRAY = 4  # widths of a neighbourhood: a point farther from the surface is not on it
 
 
@@ -72,11 +73,15 @@ def _thinned(points: np.ndarray) -> np.ndarray:
 
 
 def _without_outliers(points: np.ndarray) -> np.ndarray:
-    """Less those that are much lonelier than their neighbours. Each round bares more of them."""
+    """Less lonely points, and sparse ones on no surface. Each round bares more of them."""
     for _ in range(3 if len(points) > 100 else 0):
         gaps, beside = KDTree(points).query(points, 10)
         spacing = gaps.mean(axis=1)
-        points = points[spacing < LONELY * np.median(spacing[beside], axis=1)]
+        is_out = spacing > LONELY * np.median(spacing[beside], axis=1)
+        sparse = np.flatnonzero(spacing > SPARSE * np.median(spacing))
+        across, narrow, _ = principal_axes(points[beside[sparse]])[0].T
+        is_out[sparse] |= across > FLAT * narrow
+        points = points[~is_out]
     return points
 
 
