@@ -121,6 +121,12 @@ class ProxyMap:
             return areas
         return [each * mask for each, mask in zip(areas, self._sampled(self.overlap), strict=True)]
 
+    @property
+    def shares(self) -> list[float]:
+        """How much of the source's area is in the `overlap`, and of the target's."""
+        both = zip(self.shared_areas(), (self.pair.source, self.pair.target), strict=True)
+        return [float(shared.sum() / proxy.areas.sum()) for shared, proxy in both]
+
     def _sampled(self, values: tuple[np.ndarray, np.ndarray]) -> list[np.ndarray]:
         both = zip((self.pair.source, self.pair.target), values, strict=True)
         return [v[proxy.origin] if isinstance(proxy, CoarseProxy) else v for proxy, v in both]

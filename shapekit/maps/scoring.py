@@ -15,6 +15,7 @@ NEARBY = 0.04  # on a shape of unit area
 SPARSELY = 4  # one vertex in this many is enough to measure agreement
 AGREEMENT_WEIGHT = 0.35
 EVEN_ODDS, SPREAD = 0.15, 0.1  # the evidence under which a map is poor, with room for caution
+CHANCE_FIT = 0.3  # the score that a small part gains by being free to lie anywhere
 RISK_WEIGHTS = np.array([1.8, 0.3, 0.9])
 
 _scores: WeakKeyDictionary[ProxyMap, float] = WeakKeyDictionary()
@@ -90,6 +91,7 @@ def confidence(found: ProxyMap) -> np.ndarray:
 def quality(found: ProxyMap) -> float:
     """From 0 to 1, where under 0.5 is poor: the score, and how well a guide was borne out."""
     evidence = score(found) + AGREEMENT_WEIGHT * agreement(found)
+    evidence -= CHANCE_FIT * (1 - min(found.shares))
     return float(1 + np.tanh((evidence - EVEN_ODDS) / (2 * SPREAD))) / 2
 
 

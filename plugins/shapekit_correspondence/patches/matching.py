@@ -15,6 +15,7 @@ from .surface import Surface
 
 SCALES = np.geomspace(0.3, 1.27, 7)  # fitting takes a patch on from the closest of these
 BROAD, FINE = 0.14, 0.07  # radii: on the source while the scale is sought, and then on the target
+FINEST, WIDEST = 0.04, 0.4  # what the target's proxy resolves, and what still covers the source
 FIRST_TRUST = 0.5  # in the guide, until a layout shows how much of it holds
 RECOGNISED, AGREEMENT_WEIGHT = 0.6, 0.6  # an agreement past chance, and what more of it is worth
 MARGIN, MIRROR_MARGIN, PARTIALITY = 0.02, 0.05, 0.4
@@ -48,7 +49,16 @@ def _hints(way: maps.ProxyMap) -> list[np.ndarray]:
 
 
 def _broadly(way: maps.ProxyMap, surface: Surface) -> Layout:
-    return lay_out(way, surface, BROAD, SCALES, _hints(way), FIRST_TRUST)
+    pair, scales = way.pair, SCALES
+    if len(pair.anchors) > 1:  # they may show a part to be smaller than any that is sought
+        here, there = pair.anchors.T
+        apart = pair.anchor_distances[:, there].sum(), pair.source.distances(here)[:, here].sum()
+        scales = scales * min((apart[0] / apart[1] if min(apart) else 1) / SCALES[1], 1)
+    return lay_out(way, surface, _radius(BROAD, scales[0]), scales, _hints(way), FIRST_TRUST)
+
+
+def _radius(wanted: float, scale: float) -> float:
+    return min(max(wanted, FINEST / scale), WIDEST)
 
 
 def _finely(way: maps.ProxyMap, surface: Surface, broad: Layout) -> Layout:
@@ -56,7 +66,8 @@ def _finely(way: maps.ProxyMap, surface: Surface, broad: Layout) -> Layout:
     hints = [*_hints(way), way.forward, rough.forward]
     gaps = geometry.lengths(surface.points[hints[0]] - surface.points[rough.forward])
     trust = float(np.mean(gaps[broad.present_vertices] < FINE))
-    return lay_out(way, surface, min(FINE / broad.scale, BROAD), [broad.scale], hints, trust)
+    radius = _radius(min(FINE / broad.scale, BROAD), broad.scale)
+    return lay_out(way, surface, radius, [broad.scale], hints, trust)
 
 
 def _registered(pair: maps.Pair, layout: Layout, mirrored: bool = False) -> maps.ProxyMap:
@@ -86,7 +97,5 @@ def _borne_out(found: maps.ProxyMap) -> float:
 
 def _merit(found: maps.ProxyMap) -> float:
     """The score, less a price for what is left out: a small overlap may fit by chance."""
-    ends = found.pair.source, found.pair.target
-    shares = [a.sum() / end.areas.sum() for a, end in zip(found.shared_areas(), ends, strict=True)]
-    explained = max(shares) if is_open(found.pair.source) else min(shares)
+    explained = max(found.shares) if is_open(found.pair.source) else min(found.shares)
     return maps.score(found) - PARTIALITY * (1 - explained)
