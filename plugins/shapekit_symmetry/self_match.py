@@ -18,6 +18,7 @@ from .group import generated
 from .region import narrowed
 
 FINALISTS = 2
+REPEATED = 1e-3  # a relative gap between eigenvalues
 LIMB = 0.25  # of the area: the most that a sure model may leave out
 PARTIALITY = 0.1  # the further likeness asked of a map, for each share of the area left out
 RIGID_STARTS, HOPEFUL = 12, 8  # maps from ICP; and from each search, those that go on
@@ -48,7 +49,8 @@ class SelfMatch:
             return [mirror.as_map(pair)]
         learned = _polished(learned_reflection(pair))
         # A second symmetry would have made the features ambiguous.
-        if maps.agreement(learned) > SURE_REFLECTION and _lost(learned) < LIMB:
+        is_sure = maps.agreement(learned) > SURE_REFLECTION and _lost(learned) < LIMB
+        if is_sure and not _has_repeated_eigenvalues(pair.source):
             return [learned]
         pair.progress("Searching for symmetries")
         return self._searched(pair, learned)
@@ -98,6 +100,12 @@ def _settled(pair: maps.Pair, found: maps.ProxyMap) -> maps.ProxyMap:
 def _is_exact(pair: maps.Pair, found: maps.ProxyMap) -> bool:
     motion = symmetry.rigid_motion(found, pair.source)
     return bool(motion and motion.residual < symmetry.ROUND)
+
+
+def _has_repeated_eigenvalues(proxy: maps.Proxy) -> bool:
+    """A turn of order 3 or more repeats them, and one mirror alone does not."""
+    lowest = proxy.eigenvalues[1:4]
+    return bool(np.any(np.diff(lowest) < REPEATED * lowest[1:]))
 
 
 def _lost(found: maps.ProxyMap) -> float:
