@@ -204,6 +204,14 @@ def test_lost_frames_and_joints_are_filled():
     assert filled == pytest.approx(body.trajectory(WAVE).points, abs=0.2)
 
 
+def test_a_joint_at_the_origin_is_a_gap_unless_the_rest_are_measured_from_it():
+    centred, far = POINTS - POINTS[:, :1], POINTS.copy()
+    centred[4], centred[7, 11], far[:, :12] = 0, 0, 0
+    gaps = np.isnan(Motion(centred, "kinect-v1").positions[0, ..., 0])
+    assert (gaps[4].sum(), gaps[7].sum(), gaps.sum()) == (20, 1, 21)
+    assert np.isnan(Motion(far).positions[0, :, :12]).all()
+
+
 def test_real_files(data):
     for path in (data / "CMU" / "bvh_extra").iterdir():
         motion = load_clip(path).skeleton

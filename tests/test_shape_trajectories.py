@@ -83,7 +83,7 @@ def test_kendalls_space_ignores_similarities():
 def test_frames_that_are_empty_or_in_pieces():
     frames = masks("wave", 0)
     clean = action.load_clip(frames).silhouettes
-    frames[3], frames[6, 44:46], frames[8, :5, :5] = 0, 0, 255
+    frames[[0, 3]], frames[6, 44:46], frames[8, :5, :5] = 0, 0, 255
     damaged = action.load_clip(frames).silhouettes
     assert len(damaged) == len(clean)
     assert np.ptp(damaged.outlines[[6, 8]], axis=1) == pytest.approx(

@@ -34,7 +34,7 @@ class Clip:
     def is_seen(self) -> bool:
         """Whether anyone is there in most frames."""
         if self.skeleton is None:
-            return True
+            return self.silhouettes is None or bool(self.silhouettes.seen.mean() > 0.3)
         joints = np.sum(~np.isnan(self.skeleton.positions[..., 0]), axis=2).max(axis=0)
         return bool(np.mean(joints > 1) > 0.3)
 

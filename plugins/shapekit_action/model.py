@@ -166,11 +166,14 @@ class ActionModel:
                 scores.append(
                     self._scores(estimators, [{k: paths[at][k] for k in chosen} for at in test])
                 )
-        if folds:
-            truth = classes[np.concatenate([fold.test for fold in folds])]
-            self.sharpness_ = {
-                "+".join(k): fit_sharpness(np.vstack(s), truth) for k, s in held_out.items()
-            }
+        # A class that a fold never saw says nothing of how sure the final model may be.
+        fair = [np.isin(classes[test], classes[training]) for training, test in folds]
+        if any(map(np.any, fair)):
+            truth, kept = classes[np.concatenate([fold.test for fold in folds])], np.hstack(fair)
+            for chosen, scores in held_out.items():
+                self.sharpness_["+".join(chosen)] = fit_sharpness(
+                    np.vstack(scores)[kept], truth[kept]
+                )
             self.accuracy_ = float(
                 np.mean(np.vstack(held_out[tuple(kinds)]).argmax(axis=1) == truth)
             )

@@ -45,7 +45,10 @@ class Reader:
                 f"every clip to have {' or every one to have '.join(wanted)}"
             )
         forms = {kind: [_form(clip, kind, creature) for clip in clips] for kind in kinds}
-        return cls({kind: CHARTS[kind].of(forms[kind]) for kind in kinds}, creature)
+        charts = {kind: CHARTS[kind].of(forms[kind]) for kind in kinds}
+        if (most := getattr(recognizer, "most_joints", 0)) and len(charts["skeleton"].kept) > most:
+            raise ShapekitError(f"{name_of(recognizer)} takes at most {most} joints; use auto")
+        return cls(charts, creature)
 
     def trajectories(self, clips: Sequence[Clip]) -> list[dict[str, Trajectory]]:
         def read(clip: Clip) -> dict[str, Trajectory]:

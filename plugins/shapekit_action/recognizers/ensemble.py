@@ -20,7 +20,7 @@ FRAMES, CHANNELS = 48, 48
 RIDGE = 0.01
 MIRROR_SAY = 0.5  # how far a mirror image counts as its clip: left and right may yet differ
 LIVELY = 6  # joints that get summaries of their own
-PLENTY = 3000  # clips, from which no altered copies are added
+PLENTY = 1200  # clips, from which no altered copies are added
 TIMES = np.linspace(-1, 1, FRAMES)[:, None]
 COPIES = 2
 

@@ -7,6 +7,7 @@ from shapekit import ShapekitError
 from shapekit.options import require_at_least
 
 SKELETONS = ("skeleton",)
+PAIRED_JOINTS = 100  # the most, where every pair of them is a feature
 R3DG = "se3", "so3-r3", "quaternion-r3", "dual-quaternion", "so3", "quaternion"
 
 
@@ -27,7 +28,7 @@ class LieGroup:
     """Pairs of body parts in SE(3), warped in time, in a Fourier temporal pyramid, with an SVM."""
 
     name = "lie-group"
-    reads = SKELETONS
+    reads, most_joints = SKELETONS, PAIRED_JOINTS
     features: str = "se3"
     rolling: bool = False
 
@@ -97,7 +98,7 @@ class EigenJoints:
     """Principal components of joint differences, with naive-Bayes nearest neighbours."""
 
     name = "eigenjoints"
-    reads = SKELETONS
+    reads, most_joints = SKELETONS, PAIRED_JOINTS
     components: int = 64
 
     def __post_init__(self) -> None:

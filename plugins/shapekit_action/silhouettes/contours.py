@@ -24,6 +24,7 @@ class Silhouettes:
     outlines: np.ndarray  # (frames, points, 2)
     pictures: np.ndarray  # (frames, GRID, GRID) from 0 to 255: how full each cell about it is
     centres: np.ndarray  # (frames, 2)
+    seen: np.ndarray  # (frames,) false where a frame took its neighbour's figure
     height: float
     fps: float = USUAL_FPS
 
@@ -31,7 +32,10 @@ class Silhouettes:
         return len(self.outlines)
 
     def __getitem__(self, frames: slice) -> "Silhouettes":
-        parts = {name: getattr(self, name)[frames] for name in ("outlines", "pictures", "centres")}
+        parts = {
+            name: getattr(self, name)[frames]
+            for name in ("outlines", "pictures", "centres", "seen")
+        }
         return replace(self, **parts)
 
     def __repr__(self) -> str:
@@ -63,11 +67,18 @@ class Silhouettes:
         height = float(np.percentile([len(figures[at][0]) for at in good], 80))
         outlines = np.array([outline_of(figures[at][0]) + figures[at][1] for at in good])
         pictures, centres = zip(*(_picture(*figures[at], height) for at in good), strict=True)
-        times = np.arange(good[0], good[-1] + 1) if len(good) > 1 else good[[0, 0]]
+        times = np.arange(len(figures))
         nearest = np.interp(times, good, np.arange(len(good))).round().astype(int)
         path = np.column_stack([np.interp(times, good, axis) for axis in np.transpose(centres)])
         moved = outlines[nearest] + (path - np.array(centres)[nearest])[:, None]
-        return cls(moved.astype(np.float32), np.array(pictures)[nearest], path, height, fps)
+        return cls(
+            moved.astype(np.float32),
+            np.array(pictures)[nearest],
+            path,
+            np.isin(times, good),
+            height,
+            fps,
+        )
 
 
 def foreground(frames: np.ndarray) -> Iterable[np.ndarray]:

@@ -29,6 +29,8 @@ class Figure:
 
     def trajectory(self, clip: Silhouettes) -> Trajectory:
         """One that goes left is mirrored, and its `extras` say so."""
+        shown = np.flatnonzero(clip.seen)
+        clip = clip[shown[0] : shown[-1] + 1] if len(shown) else clip
         frames = frames_kept(len(clip), clip.fps) if len(clip) > 1 else [0, 0]
         travel = (clip.centres[frames] - clip.centres[0]) / clip.height
         way = int(np.sign(travel[-1, 0]) * (abs(travel[-1, 0]) > GOING))

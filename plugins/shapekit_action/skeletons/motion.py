@@ -37,12 +37,11 @@ class Motion:
         if points.shape[3] == 3 and _ends_with_confidence(points):
             points = np.where(points[..., 2:] > 0, points[..., :2], np.nan)
         points = points[..., :3].copy()
-        points[~np.isfinite(points).all(axis=3) | ~points.any(axis=3) & _zeros_are_gaps(points)] = (
-            np.nan
-        )
+        layout = known or Layout.unknown(points.shape[2])
+        points[~np.isfinite(points).all(axis=3)] = np.nan
+        points[_zeros_that_are_gaps(points, layout)] = np.nan
         if np.isnan(points).all():
             raise ShapekitError("no joint is seen in any frame; leave this clip out")
-        layout = known or Layout.unknown(points.shape[2])
         vars(self).update(positions=points, layout=layout, fps=float(fps))
 
     def __len__(self) -> int:
@@ -79,10 +78,13 @@ def _ends_with_confidence(points: np.ndarray) -> bool:
     return bool(seen.size and np.ptp(seen[:, :2]) > 20 and np.all(abs(seen[:, 2] - 0.55) <= 0.55))
 
 
-def _zeros_are_gaps(points: np.ndarray) -> np.ndarray:
-    """(people, frames, 1): false where the joint at the origin is their reference point."""
+def _zeros_that_are_gaps(points: np.ndarray, layout: Layout) -> np.ndarray:
+    """(people, frames, joints): all but those of a joint that the others are measured from."""
     zeros = ~points.any(axis=3)
-    middle = np.nan_to_num(points).mean(axis=2, keepdims=True)
-    reach = np.linalg.norm(np.nan_to_num(points) - middle, axis=3)
-    others = np.where(zeros, 0, reach).max(axis=2, keepdims=True)
-    return np.linalg.norm(middle, axis=3) >= others
+    others = points[0][~zeros[0] & ~np.isnan(points[0, ..., 0])]
+    always = np.flatnonzero(zeros[0].all(axis=0))
+    if len(others) and np.linalg.norm(others.mean(axis=0)) < 2 * np.linalg.norm(others.std(axis=0)):
+        central = layout.having("hips", "spine", "neck")
+        for origin in [at for at in always if at in central or not central][:1]:
+            zeros[0, :, origin] = zeros[0].all(axis=1)
+    return zeros
