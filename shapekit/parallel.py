@@ -16,8 +16,10 @@ _holders = 0
 
 
 def in_parallel(job: Callable[..., Result], *arguments: Iterable[Any]) -> list[Result]:
-    """`list(map(job, *arguments))`, with a thread a core."""
-    with single_threaded_blas(), ThreadPoolExecutor(os.cpu_count()) as pool:
+    """`list(map(job, *arguments))`, with a thread a core or as `OMP_NUM_THREADS` says."""
+    asked = os.environ.get("OMP_NUM_THREADS", "")
+    threads = (int(asked) if asked.isdecimal() else 0) or os.cpu_count()
+    with single_threaded_blas(), ThreadPoolExecutor(threads) as pool:
         return list(pool.map(job, *arguments))
 
 

@@ -117,3 +117,9 @@ def test_a_spreadsheets_total_is_not_a_point(tmp_path):
     (tmp_path / "a.csv").write_text("name,x,y,z\ntip,1,2,3\ntoe,1,1,1\nTotal,2,3,4\n")
     with pytest.raises(shapekit.ShapekitError, match="'Total', is not a point"):
         io.read_landmarks(tmp_path / "a.csv")
+
+
+def test_round_thousands_are_not_taken_for_decimals(tmp_path):
+    (path := tmp_path / "pairs.csv").write_text('12,"3,000"\n40,7\n')
+    with pytest.raises(shapekit.ShapekitError, match="thousands"):
+        shapekit.io.read_table(path).values()

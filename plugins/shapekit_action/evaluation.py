@@ -54,7 +54,8 @@ def evaluate(
     for at, (training, test) in enumerate(folds):
         progress(f"Fold {at + 1} of {len(folds)}")
         model = ActionModel(recognizer, calibrate=False)
-        model.fit([found.clips[i] for i in training], numbers[training])
+        people = None if found.subjects is None else found.subjects[training]
+        model.fit([found.clips[i] for i in training], numbers[training], people)
         predicted = model.predict([found.clips[i] for i in test])
         np.add.at(confusions[at], (numbers[test], predicted), 1)
         wrong = ((i, p) for i, p in zip(test, predicted, strict=True) if p != numbers[i])

@@ -16,7 +16,7 @@ from shapekit_learning.plan import Plan
 
 from .collection import Collection
 from .loading import load_clips
-from .parts.classifiers import fit_sharpness, softmax
+from .parts.classifiers import fit_says, fit_sharpness, softmax
 from .reader import Example, Reader
 from .trajectory import Trajectory
 
@@ -62,7 +62,8 @@ class ActionModel:
         self.reader_ = Reader.of(found.clips, self.options_)
         paths = self.reader_.trajectories(found.clips)
         self.sharpness_, self.accuracy_ = dict[str, float](), float("nan")
-        if self.calibrate:
+        self.says_ = dict.fromkeys(self.reader_.charts, 1.0)
+        if self.calibrate or len(self.says_) > 1:
             self._cross_validate(found, paths, classes, progress)
         progress("Training")
         self.estimators_ = self._fitted(paths, classes, Plan(None, 0, checkpoint, progress))
@@ -93,7 +94,7 @@ class ActionModel:
         return self.reader_.trajectories(load_clips(clips, self.layout, self.fps))
 
     def scores(self, paths: Sequence[dict[str, Trajectory]]) -> np.ndarray:
-        """(clips, classes) before calibration: the mean over each clip's forms."""
+        """(clips, classes) before calibration: a weighted sum over each clip's forms."""
         return self._scores(self.estimators_, paths)
 
     def save(self, path: PathLike) -> None:
@@ -131,17 +132,17 @@ class ActionModel:
         totals = np.zeros((len(paths), len(self.classes_)))
         with single_threaded_blas(), blaming_the_plugin(name_of(self.options_)):
             for kind, estimator in estimators.items():
-                if rows := [at for at, each in enumerate(paths) if kind in each]:
-                    own = [paths[at][kind] for at in rows]
-                    if hasattr(estimator, "scores"):
-                        scores = estimator.scores(own)
-                    else:
-                        scores = np.log(estimator.predict_proba(own) + 1e-6)
-                    totals[rows] += scores.min(axis=1, keepdims=True)  # for classes it never saw
-                    totals[np.ix_(rows, estimator.classes_)] += scores - scores.min(
-                        axis=1, keepdims=True
-                    )
-        return totals / np.array([len(each) for each in paths]).reshape(-1, 1)
+                if not (rows := [at for at, each in enumerate(paths) if kind in each]):
+                    continue
+                own = [paths[at][kind] for at in rows]
+                if hasattr(estimator, "scores"):
+                    scores = estimator.scores(own)
+                else:
+                    scores = np.log(estimator.predict_proba(own) + 1e-6)
+                # From 0, which is what a class that it never saw gets.
+                scores = scores - scores.min(axis=1, keepdims=True)
+                totals[np.ix_(rows, estimator.classes_)] += self.says_[kind] * scores
+        return totals
 
     def _cross_validate(
         self,
@@ -154,26 +155,29 @@ class ActionModel:
         folds = found.folds("folds-of-subjects" if several else "folds-of-clips")[1]
         folds = [fold for fold in folds if len(set(classes[fold.training])) > 1]
         folds = folds[: getattr(self.options_, "checks", None)]
-        kinds = list(self.reader_.charts)
-        held_out: dict[tuple[str, ...], list[np.ndarray]] = {(kind,): [] for kind in kinds}
-        held_out[tuple(kinds)] = []
-        for number, (training, test) in enumerate(folds, 1):
-            progress(f"Cross-validating, {number} of {len(folds)}")
-            estimators = self._fitted(
-                [paths[at] for at in training], classes[training], Plan(progress=progress)
-            )
-            for chosen, scores in held_out.items():
-                scores.append(
-                    self._scores(estimators, [{k: paths[at][k] for k in chosen} for at in test])
-                )
         # A class that a fold never saw says nothing of how sure the final model may be.
         fair = [np.isin(classes[test], classes[training]) for training, test in folds]
-        if any(map(np.any, fair)):
-            truth, kept = classes[np.concatenate([fold.test for fold in folds])], np.hstack(fair)
-            for chosen, scores in held_out.items():
-                self.sharpness_["+".join(chosen)] = fit_sharpness(
-                    np.vstack(scores)[kept], truth[kept]
-                )
-            self.accuracy_ = float(
-                np.mean(np.vstack(held_out[tuple(kinds)]).argmax(axis=1) == truth)
+        if not any(map(np.any, fair)):
+            return
+        kinds, each_fold = list(self.says_), []
+        for number, (training, test) in enumerate(folds, 1):
+            progress(f"Cross-validating, {number} of {len(folds)}")
+            fitted = self._fitted(
+                [paths[at] for at in training], classes[training], Plan(progress=progress)
             )
+            each_fold.append(
+                [self._scores({k: fitted[k]}, [paths[at] for at in test]) for k in kinds]
+            )
+        scores, kept = np.concatenate(each_fold, axis=1), np.hstack(fair)
+        truth = classes[np.concatenate([fold.test for fold in folds])]
+        says = fit_says(scores[:, kept], truth[kept])
+        weighted, self.says_ = (
+            says[:, None, None] * scores,
+            dict(zip(kinds, says.tolist(), strict=True)),
+        )
+        for name, each in (
+            *zip(kinds, weighted, strict=True),
+            ("+".join(kinds), weighted.sum(axis=0)),
+        ):
+            self.sharpness_[name] = fit_sharpness(each[kept], truth[kept])[0]
+        self.accuracy_ = float(np.mean(weighted.sum(axis=0).argmax(axis=1) == truth))

@@ -42,6 +42,7 @@ def as_model(model: ActionModel) -> shapekit.Model:
         "classes": model.classes_.tolist(),
         "charts": charts,
         "sharpness": model.sharpness_,
+        "says": model.says_,
         "accuracy": model.accuracy_,
         "examples": [each[:3] for each in model.examples_],
     }
@@ -72,6 +73,7 @@ def restored(stored: shapekit.Model, model: ActionModel) -> ActionModel:
 
     about, options, charts = stored.about, model.recognizer, {}
     model.options_, model.classes_, model.estimators_ = options, np.array(about["classes"]), {}
+    model.says_ = about["says"]
     model.sharpness_, model.accuracy_ = about["sharpness"], about["accuracy"]
     for kind, fields in about["charts"].items():
         if own := fields.get("layout"):

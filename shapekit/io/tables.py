@@ -15,6 +15,7 @@ from ..errors import ShapekitError
 from ..files import PathLike, reading, writing
 
 _NUMBER = re.compile(r"[-+]?((\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?|nan?|inf)", re.I | re.A)
+_THOUSANDS = re.compile(r"[1-9]\d{0,2},000")  # as a decimal, it would pass for a vertex
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 
 
@@ -28,7 +29,11 @@ class Table:
     def values(self, columns: Sequence[int] | None = None) -> np.ndarray:
         """(rows, columns) numbers, by default from every column of numbers. NA is NaN."""
         columns = self.numeric if columns is None else columns
-        cells = [row[i].replace(",", ".").lower() for row in self.rows for i in columns]
+        cells = [row[i] for row in self.rows for i in columns]
+        commas = [cell for cell in cells if "," in cell]
+        if commas and all(map(_THOUSANDS.fullmatch, commas)) and any(map(str.isdecimal, cells)):
+            raise ShapekitError(f"{commas[0]} may be thousands or a decimal; leave out its comma")
+        cells = [cell.replace(",", ".").lower() for cell in cells]
         numbers = ["nan" if cell in ("", "na") else cell for cell in cells]
         return np.array(numbers, float).reshape(len(self.rows), len(columns))
 

@@ -50,8 +50,8 @@ def softmax(scores: np.ndarray) -> np.ndarray:
     return odds / odds.sum(axis=-1, keepdims=True)
 
 
-def fit_sharpness(scores: np.ndarray, classes: np.ndarray) -> float:
-    """The factor on held-out scores that makes their softmax likeliest.
+def fit_sharpness(scores: np.ndarray, classes: np.ndarray) -> tuple[float, float]:
+    """The factor on held-out scores that makes their softmax likeliest, and that log likelihood.
 
     As in Platt's method the targets are a little soft, so a few faultless clips are not certainty.
     """
@@ -59,4 +59,14 @@ def fit_sharpness(scores: np.ndarray, classes: np.ndarray) -> float:
     targets = np.where(np.arange(size) == classes[:, None], 1 - doubt, doubt / (size - 1))
     factors = np.geomspace(0.01, 300, 120) / (scores.std(axis=1).mean() + 1e-12)
     fits = [np.sum(targets * np.log(softmax(factor * scores) + 1e-300)) for factor in factors]
-    return float(factors[np.argmax(fits)])
+    return float(factors[np.argmax(fits)]), float(np.max(fits))
+
+
+def fit_says(scores: np.ndarray, classes: np.ndarray) -> np.ndarray:
+    """The weights of (sources, clips, classes) held-out scores whose sum is likeliest."""
+    says = np.ones(len(scores))
+    for at in range(1, len(scores)):
+        tries = np.geomspace(1 / 16, 16, 17)
+        sums = np.tensordot(says[:at], scores[:at], 1) + tries[:, None, None] * scores[at]
+        says[at] = tries[np.argmax([fit_sharpness(each, classes)[1] for each in sums])]
+    return says
