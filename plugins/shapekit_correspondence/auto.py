@@ -16,8 +16,6 @@ from shapekit.errors import blaming_the_plugin
 from shapekit.options import require_at_least
 from shapekit.parallel import in_parallel
 
-from .patches.damage import suggests_damage
-from .patches.matching import patched
 from .proposals import Learned
 
 LANDMARK_SLACK = 0.04  # on a shape of unit area
@@ -49,6 +47,8 @@ class Auto:
             as_descriptor(model=self.model)
 
     def __call__(self, pair: maps.Pair) -> maps.ProxyMap:
+        from .patches.matching import patched
+
         pair.progress("Computing spectra")
         in_parallel(_compute_operators, (pair.source, pair.target))
         guided, rough = self._cascade(pair)
@@ -117,6 +117,8 @@ def _finished(best: maps.ProxyMap, guided: list[maps.ProxyMap]) -> maps.ProxyMap
 
 
 def _needs_patches(best: maps.ProxyMap) -> bool:
+    from .patches.damage import suggests_damage
+
     if maps.agreement(best) > FLAWLESS:
         return False
     # The model knows these shapes, yet something misleads it: limbs may merge and leave no handle.

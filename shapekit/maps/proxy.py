@@ -220,4 +220,4 @@ def prepare(
         kept, faces, merged_into = geometry.decimate(points, faces, vertices, landmarks)
         points, home, origin = points[kept], merged_into[home], origin[kept]
     small = CleanShape(points, geometry.bridge_pieces(points, faces), path=shape.path)
-    return Proxy(shape, small, home, origin, eigenfunctions)
+    return Proxy(shape.surface, small, home, origin, eigenfunctions)

@@ -43,7 +43,7 @@ def track(first: shapekit.Shape, others: Sequence[Any]) -> Iterator[np.ndarray]:
                 found, level = fresh if is_fresh else found, None
             score = maps.score(found)
             level = score if level is None else max(score, 0.9 * level + 0.1 * score)
-            places = found.images * target.size + target.centre
+            places = found.images * found.pair.target.size + found.pair.target.centre
             velocity = source.blur(places - last, 1e-3) * (at == 0 or not is_fresh)
             last = places
             yield _on_surface(found, places)
