@@ -41,7 +41,7 @@ def folder(tmp_path):
         *((name, {}) for name in ("eigenjoints", "elastic", "shape-dtw", "shape-hmm")),
         ("lie-group", {"rolling": True}),
         ("lie-group", {"features": "dual-quaternion"}),
-        ("st-lstm", {"epochs": 20, "width": 16}),
+        ("st-lstm", {"epochs": 60, "width": 24}),
         ("skeleton-cnn", {"epochs": 30, "width": 16}),
         ("st-gcn", {"epochs": 30, "width": 8}),
         ("st-gcn", {"epochs": 30, "width": 8, "adaptive": True, "multi_scale": True}),
