@@ -1,6 +1,8 @@
 """The `shapekit` command. Each module is one subcommand: parse, call the API, print."""
 
 import argparse
+import atexit
+import gc
 import io
 import logging
 import sys
@@ -41,6 +43,9 @@ _NOTICES = _Notices()
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
+    if arguments is None:  # a process of our own: collecting would spend a fifth of a match
+        gc.set_threshold(200_000)
+        atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):  # a file name may not fit the locale
         sys.stdout.reconfigure(errors="backslashreplace")
     logging.getLogger("shapekit").addHandler(_NOTICES)

@@ -80,7 +80,7 @@ def _ends_with_confidence(points: np.ndarray) -> bool:
 
 def _zeros_that_are_gaps(points: np.ndarray, layout: Layout) -> np.ndarray:
     """(people, frames, joints): all but those of a joint that the others are measured from."""
-    zeros = ~points.any(axis=3)
+    zeros = np.count_nonzero(points, axis=3) == 0
     others = points[0][~zeros[0] & ~np.isnan(points[0, ..., 0])]
     always = np.flatnonzero(zeros[0].all(axis=0))
     if len(others) and np.linalg.norm(others.mean(axis=0)) < 2 * np.linalg.norm(others.std(axis=0)):

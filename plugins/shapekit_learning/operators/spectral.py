@@ -1,7 +1,6 @@
 """The eigenbasis, as spectral networks use it."""
 
 import numpy as np
-from scipy.interpolate import BSpline
 
 from shapekit import maps
 
@@ -23,6 +22,8 @@ def eigenbasis(proxy: maps.Proxy) -> Operators:
 
 def spline_bands(values: np.ndarray, count: int) -> np.ndarray:
     """(k, count) cubic B-splines at a unit-area shape's eigenvalues, evenly spaced in frequency."""
+    from scipy.interpolate import BSpline  # slow to import, and a match has no use for it
+
     highest = 4 * np.pi * len(values)  # by Weyl's law, so the same on every shape
     knots = (np.arange(count + 4) - 3) / (count - 3)
     frequencies = np.sqrt(np.clip(values / highest, 0, 1))
