@@ -85,7 +85,7 @@ def zoomout() -> None:
     rough, found = maps.from_functional(pair, matrix), {}
 
     def ours() -> None:
-        found["ours"] = maps.zoomout(rough, range(20, 101, 5)).forward
+        found["ours"] = maps.zoomout(rough, range(20, 101, 5), orthogonal=False).forward
 
     def theirs() -> None:
         bases = target.basis.astype(float), source.basis.astype(float)

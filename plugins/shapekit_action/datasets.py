@@ -82,6 +82,10 @@ def utkinect_spans(listing: Listing) -> dict[str, list[tuple[str, float, float]]
                 raise damaged(number, "a recording's name should come first")
             elif np.isfinite(span := numbers_in([(number, frames)], 2)[0]).all():
                 spans[next(reversed(spans))].append((name.strip(), span[0], span[1]))
+    for listed in spans.values():  # a mistyped start can make one action swallow earlier ones
+        for at, (label, first, last) in enumerate(listed):
+            ends = [end for _, start, end in listed if first < start and end < last]
+            listed[at] = label, max([first, *ends]), last
     return spans
 
 

@@ -21,15 +21,22 @@ def from_functional(pair: Pair, matrix: np.ndarray) -> ProxyMap:
     return ProxyMap.from_features(pair, on_source, pair.target.basis[:, :columns])
 
 
-def zoomout(found: ProxyMap, sizes: Iterable[int]) -> ProxyMap:
+def zoomout(found: ProxyMap, sizes: Iterable[int], orthogonal: bool = True) -> ProxyMap:
     """Refine a map through functional maps of these growing sizes (Melzi et al. 2019).
 
-    Unlike the paper's, it fits one orthogonal matrix to both directions, and finds each step's
-    neighbours by walking from the last step's.
+    Unlike the paper's, it finds each step's neighbours by walking from the last step's. If
+    `orthogonal`, it also fits one such matrix to both directions, which rescues rougher maps.
     """
     source, target = found.pair.source, found.pair.target
     for size in sizes:
-        both_ways = to_functional(found, size) + to_functional(found.reverse, size).T
-        left, _, right = np.linalg.svd(both_ways)
-        found = found.walked(source.basis[:, :size] @ (left @ right), target.basis[:, :size])
+        here, there, matrix = (
+            source.basis[:, :size],
+            target.basis[:, :size],
+            to_functional(found, size),
+        )
+        if orthogonal:
+            left, _, right = np.linalg.svd(matrix + to_functional(found.reverse, size).T)
+            found = found.walked(here @ (left @ right), there)
+        else:
+            found = found.walked(here, there @ matrix.T)
     return found
