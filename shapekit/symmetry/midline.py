@@ -24,7 +24,7 @@ def side_field(found: maps.ProxyMap) -> np.ndarray:
     twin = found.forward[seed]
     # An extra vertex joins the seeds. Without it, the spanning tree falls into the two sides.
     costs = np.r_[2 + reach.max() - depths, 1, 1]
-    edges = scipy.sparse.csr_array(
+    edges = scipy.sparse.csr_matrix(  # unlike an array, it has the 32-bit indices that trees need
         (costs, (np.r_[tails, count, count], np.r_[heads, seed, twin])), (count + 1, count + 1)
     )
     tree = csgraph.minimum_spanning_tree(edges).tocsr()[:count, :count]
