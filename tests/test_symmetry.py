@@ -82,6 +82,12 @@ def test_a_further_symmetry_has_its_axis_and_its_map():
         _ = turn.sides
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_a_table_has_both_its_mirrors_in_any_pose(seed):
+    found = find_symmetry((moved(table().vertices, seed), table().faces))
+    assert [each.kind for each in found.others] == ["reflection", "rotation"]
+
+
 def test_round_shapes_are_continuously_symmetric(sphere):
     assert (find_symmetry(sphere).continuous, find_symmetry(sphere).others) == ("point", [])
     for mesh in (trimesh.creation.cylinder(1, 3), trimesh.creation.torus(2, 0.5)):

@@ -19,6 +19,7 @@ from .region import narrowed
 
 FINALISTS = 2
 REPEATED = 1e-3  # a relative gap between eigenvalues
+ON_SURFACE = 0.003  # on a shape of unit area
 LIMB = 0.25  # of the area: the most that a sure model may leave out
 PARTIALITY = 0.1  # the further likeness asked of a map, for each share of the area left out
 RIGID_STARTS, HOPEFUL = 12, 8  # maps from ICP; and from each search, those that go on
@@ -50,7 +51,7 @@ class SelfMatch:
         learned = _polished(learned_reflection(pair))
         # A second symmetry would have made the features ambiguous.
         is_sure = maps.agreement(learned) > SURE_REFLECTION and _lost(learned) < LIMB
-        if is_sure and not _has_repeated_eigenvalues(pair.source):
+        if is_sure and not (_has_repeated_eigenvalues(pair.source) or _has_half_turn(pair.source)):
             return [learned]
         pair.progress("Searching for symmetries")
         return self._searched(pair, learned)
@@ -106,6 +107,19 @@ def _has_repeated_eigenvalues(proxy: maps.Proxy) -> bool:
     """A turn of order 3 or more repeats them, and one mirror alone does not."""
     lowest = proxy.eigenvalues[1:4]
     return bool(np.any(np.diff(lowest) < REPEATED * lowest[1:]))
+
+
+def _has_half_turn(proxy: maps.Proxy) -> bool:
+    """About a principal axis. With a mirror, that makes a second one, as on a table."""
+    axes = np.linalg.eigh((proxy.points.T * proxy.areas) @ proxy.points)[1].T
+    few = proxy.points[:: len(proxy) // 300]
+    for axis in axes:
+        turned = 2 * np.outer(few @ axis, axis) - few
+        near = geometry.nearest(turned, proxy.points)
+        heights = np.sum((turned - proxy.points[near]) * proxy.shape.normals[near], axis=1)
+        if np.abs(heights).mean() < ON_SURFACE:
+            return True
+    return False
 
 
 def _lost(found: maps.ProxyMap) -> float:
