@@ -47,8 +47,6 @@ class Auto:
             as_descriptor(model=self.model)
 
     def __call__(self, pair: maps.Pair) -> maps.ProxyMap:
-        from .patches.matching import patched
-
         pair.progress("Computing spectra")
         in_parallel(_compute_operators, (pair.source, pair.target))
         guided, rough = self._cascade(pair)
@@ -59,7 +57,11 @@ class Auto:
             finalists += [replace(m.reverse, pair=pair) for m in self._finalists(swapped, rough)]
         pair.progress("Refining the best")
         best = _finished(_choose(finalists), guided)
-        return patched(best, guided) if _needs_patches(best) else best
+        if not _needs_patches(best):
+            return best
+        from .patches.matching import patched
+
+        return patched(best, guided)
 
     def _cascade(self, pair: maps.Pair) -> tuple[list[maps.ProxyMap], list[list[maps.ProxyMap]]]:
         """The guided maps, registered; and each proposal's other maps."""
@@ -117,10 +119,10 @@ def _finished(best: maps.ProxyMap, guided: list[maps.ProxyMap]) -> maps.ProxyMap
 
 
 def _needs_patches(best: maps.ProxyMap) -> bool:
-    from .patches.damage import suggests_damage
-
     if maps.agreement(best) > FLAWLESS:
         return False
+    from .patches.damage import suggests_damage
+
     # The model knows these shapes, yet something misleads it: limbs may merge and leave no handle.
     is_misled = CHANCE_AGREEMENT < maps.agreement(best) <= CONCLUSIVE
     is_poor = maps.score(best) < POOR and not is_conclusive(best)

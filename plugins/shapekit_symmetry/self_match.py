@@ -111,9 +111,8 @@ def _has_repeated_eigenvalues(proxy: maps.Proxy) -> bool:
 
 def _has_half_turn(proxy: maps.Proxy) -> bool:
     """About a principal axis. With a mirror, that makes a second one, as on a table."""
-    axes = np.linalg.eigh((proxy.points.T * proxy.areas) @ proxy.points)[1].T
     few = proxy.points[:: len(proxy) // 300]
-    for axis in axes:
+    for axis in proxy.principal_axes[0].T:
         turned = 2 * np.outer(few @ axis, axis) - few
         near = geometry.nearest(turned, proxy.points)
         heights = np.sum((turned - proxy.points[near]) * proxy.shape.normals[near], axis=1)

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from scipy.sparse.csgraph import dijkstra
 
 from .. import geometry
-from ..cache import cached
+from ..cache import cached, frozen
 from ..shape import CleanShape, Shape
 from ..spectrum import EIGENFUNCTIONS
 
@@ -73,6 +73,12 @@ class Proxy:
     def rim_distances(self) -> np.ndarray:
         """Along edges to the closest boundary; infinite if there is none."""
         return dijkstra(self.edge_graph, indices=np.flatnonzero(self.on_rim), min_only=True)
+
+    @cached
+    def principal_axes(self) -> tuple[np.ndarray, np.ndarray]:
+        """The (3, 3) axes as columns, and the rising variances along them."""
+        variances, axes = np.linalg.eigh((self.points.T * self.areas) @ self.points)
+        return frozen(axes), frozen(variances)
 
     @cached
     def eigenvalues(self) -> np.ndarray:

@@ -59,5 +59,10 @@ class Scene(Protocol):
     def click(self, panel: int, vertex: int | None) -> None: ...
 
 
+def as_typed(text: str) -> str:
+    """For VTK, which would typeset a dollar sign or a bar in a file's name as mathematics."""
+    return text.replace("$", r"\$").replace("|", "/")
+
+
 def title_of(shape: Shape, otherwise: str) -> str:
     return shape.path.name if shape.path else otherwise

@@ -11,7 +11,7 @@ from vtkmodules.vtkRenderingCore import vtkCellPicker
 from .. import io
 from ..appearance import Material
 from ..errors import ShapekitError
-from .picture import CURVE_RADIUS, MARKER_RADIUS, PLAIN, Links, Panel, Picture, Scene
+from .picture import CURVE_RADIUS, MARKER_RADIUS, PLAIN, Links, Panel, Picture, Scene, as_typed
 
 SMOOTH_FROM = 1500  # vertices; a coarser mesh looks better with its facets
 CLICK_SLIP = 4  # pixels that the mouse may move in a click
@@ -257,10 +257,8 @@ class Window:
         return actor
 
     def _write(self, text: str, place: tuple[float, float], across: str, down: str) -> None:
-        # A dollar sign or a bar in a file's name would otherwise be typeset as mathematics.
-        plain = text.replace("$", r"\$").replace("|", "/")
         actor = self.plotter.add_text(
-            plain,
+            as_typed(text),
             position=place,
             font_size=round(9 * self._text_scale),
             color="black",

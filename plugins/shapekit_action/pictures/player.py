@@ -10,6 +10,7 @@ import pyvista
 
 from shapekit.files import writing
 from shapekit.viewer.opengl import require_opengl
+from shapekit.viewer.picture import as_typed
 
 from ..explaining import Explanation
 from ..parts.timing import thinned
@@ -77,7 +78,7 @@ def _add(
         joints["weights"] = weights or np.zeros(joints.n_points)
         style = {"cmap": "coolwarm", "clim": (-0.6, 1), "render_points_as_spheres": True}
         plotter.add_mesh(joints, point_size=15, show_scalar_bar=False, **style)
-    plotter.add_text(title.replace("$", r"\$").replace("|", "/"), font_size=9, color="black")
+    plotter.add_text(as_typed(title), font_size=9, color="black")
     middle = (low + high) / 2 + [0, tile / 3, 0]
     plotter.camera_position = (
         middle + tile * np.array([5 * is_solid, 2 * is_solid, 10]),

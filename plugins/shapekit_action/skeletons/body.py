@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from shapekit import ShapekitError
+from shapekit import ShapekitError, geometry
 from shapekit.cache import cached
 
 from ..spaces.space import Poses
@@ -137,7 +137,9 @@ class Body:
         early = np.linspace(1, 0, len(points)) ** 2
         if len(top) == 2 and bottom:
             uprights = points[:, top].mean(axis=1) - points[:, bottom].mean(axis=1)
-            up = _unit(np.linalg.norm(uprights / abs(uprights).max(), axis=1) ** 8 @ uprights)
+            up = geometry.normalised(
+                np.linalg.norm(uprights / abs(uprights).max(), axis=1) ** 8 @ uprights
+            )
             if abs(up).max() > NEAR_AN_AXIS or is_flat:
                 up = np.sign(up) * (np.arange(3) == abs(up).argmax())
             pairs = [both for both in map(layout.having, ("shoulder", "hip")) if len(both) == 2]
@@ -149,7 +151,7 @@ class Body:
             left = early @ ((across - across.mean()) @ points)
         if is_flat:
             return np.array([[1 - abs(up[0]), abs(up[0]), 0], up, [0, 0, 1]])
-        left = _unit(left - (left @ up) * up + 1e-12 * np.roll(up, 1))
+        left = geometry.normalised(left - (left @ up) * up + 1e-12 * np.roll(up, 1))
         return np.array([left, up, np.cross(left, up)])
 
 
@@ -204,7 +206,9 @@ def _adds_something(layout: Layout, joint: int, frames: np.ndarray) -> bool:
     above = layout.parents[joint]
     if above < 0 or above in layout.meanings.values() or layout.parents[above] < 0:
         return any(_adds_something(layout, at, frames) for at in _spare_children(layout, joint))
-    bones = [_unit(frames[:, at] - frames[:, layout.parents[at]]) for at in (joint, above)]
+    bones = [
+        geometry.normalised(frames[:, at] - frames[:, layout.parents[at]]) for at in (joint, above)
+    ]
     bends = np.arccos(np.clip(np.sum(bones[0] * bones[1], axis=1), -1, 1))
     return bool(_known_mean((bends - _known_mean(bends)) ** 2) > STIFF**2)
 
@@ -212,7 +216,3 @@ def _adds_something(layout: Layout, joint: int, frames: np.ndarray) -> bool:
 def _spare_children(layout: Layout, joint: int) -> list[int]:
     children = (at for at in downward(layout.parents) if layout.parents[at] == joint)
     return [at for at in children if at not in layout.meanings.values()]
-
-
-def _unit(vectors: np.ndarray) -> np.ndarray:
-    return vectors / (np.linalg.norm(vectors, axis=-1, keepdims=True) + 1e-300)

@@ -34,9 +34,8 @@ class Rigid:
 
     def __call__(self, pair: maps.Pair) -> list[maps.ProxyMap]:
         source, target = in_parallel(lambda proxy: proxy.coarse, (pair.source, pair.target))
-        (source_axes, source_variances), (target_axes, target_variances) = map(
-            _axes, (source, target)
-        )
+        source_axes, source_variances = source.principal_axes
+        target_axes, target_variances = target.principal_axes
         moving = _with_normals(source, np.sqrt(target_variances.sum() / source_variances.sum()))
         fixed = _with_normals(target, 1)
         # The two axes of most equal length may point anywhere in their plane, so also start midway.
@@ -56,11 +55,6 @@ class Rigid:
             maps.ProxyMap.from_features(pair.coarse, placed, fixed, bool(np.linalg.det(turn) < 0))
             for placed, turn in zip(_placed(moving, turns, shifts), turns, strict=True)
         ]
-
-
-def _axes(proxy: maps.Proxy) -> tuple[np.ndarray, np.ndarray]:
-    variances, axes = np.linalg.eigh((proxy.points.T * proxy.areas) @ proxy.points)
-    return axes, variances
 
 
 def _with_normals(proxy: maps.Proxy, scale: float) -> np.ndarray:
