@@ -14,6 +14,15 @@ class PluginWarning(UserWarning):
 
 
 @contextmanager
+def naming(subject: object) -> Iterator[None]:
+    """Start the message of any error within with what it is about."""
+    try:
+        yield
+    except ShapekitError as error:
+        raise ShapekitError(f"{subject}: {error}") from error
+
+
+@contextmanager
 def blaming_the_file(kind: str) -> Iterator[None]:
     """Around a library's reader, which may raise anything at a damaged file."""
     try:

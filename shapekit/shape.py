@@ -14,6 +14,7 @@ from .appearance import Appearance, Polygons
 from .cache import cached, content_hash, frozen, on_disk
 from .errors import ShapekitError
 from .spectrum import Spectrum
+from .validation import checked_polygons, checked_vertices
 
 if TYPE_CHECKING:
     import scipy.sparse
@@ -40,8 +41,8 @@ class Shape:
         appearance: Appearance | None = None,
         path: Path | None = None,
     ) -> None:
-        points = _checked_vertices(vertices)
-        polygons = _checked_polygons([] if faces is None else faces, len(points))
+        points = checked_vertices(vertices)
+        polygons = checked_polygons([] if faces is None else faces, len(points))
         vars(self).update(
             vertices=frozen(points),
             faces=frozen(polygons.corners[polygons.fans()]),
@@ -285,49 +286,3 @@ class CleanShape(Shape):
         values, vectors, areas = on_disk(f"spectrum{count}-{self.hash}", solve)
         vars(self).setdefault("vertex_areas", frozen(areas))  # spares building the operator
         return values, vectors
-
-
-def _numbers(values: Any, what: str) -> np.ndarray:
-    try:
-        array = np.asarray(values)
-    except ValueError:
-        array = np.array(None)
-    if array.dtype.kind not in "iuf":
-        raise ShapekitError(f"the {what} must be an array of numbers, with rows of one length")
-    return array
-
-
-def _checked_vertices(vertices: ArrayLike) -> np.ndarray:
-    points = _numbers(vertices, "vertices")
-    if not points.size:
-        raise ShapekitError("there are no vertices; export the mesh again")
-    if points.ndim != 2 or points.shape[1] != 3:
-        raise ShapekitError(f"the vertices must be an (n, 3) array, not {points.shape}")
-    limits.check_counts(vertices=len(points))
-    with np.errstate(invalid="ignore"):  # a damaged file may hold a signalling NaN
-        points = np.array(points, float, order="C")
-    if not (is_sound := np.abs(points) <= limits.COORDINATE).all():
-        raise ShapekitError(
-            f"vertex {is_sound.all(axis=1).argmin()} has a NaN or infinite coordinate, "
-            f"or one over {limits.COORDINATE:g}; mend or remove it"
-        )
-    return points
-
-
-def _checked_polygons(faces: ArrayLike | Polygons, count: int) -> Polygons:
-    if not isinstance(faces, Polygons):
-        rows = _numbers(faces, "faces")
-        if rows.size and (rows.ndim != 2 or rows.shape[1] < 3):
-            raise ShapekitError(f"the faces must be an (m, 3) array, not {rows.shape}")
-        faces = Polygons.regular(rows if rows.size else rows.reshape(0, 3))
-    limits.check_counts(faces=len(faces.sizes))
-    corners = faces.corners
-    valid = (corners >= 0) & (corners < count)
-    if corners.dtype.kind == "f":
-        valid &= corners == np.round(corners)
-    if not valid.all():
-        raise ShapekitError(
-            f"a face uses vertex {corners[valid.argmin()]:.10g}, but counting from 0 the last is "
-            f"{count - 1}; export the mesh again"
-        )
-    return Polygons(frozen(faces.sizes.astype(np.int64)), frozen(corners.astype(np.int64)))

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
+from scipy.special import softmax
 
 import shapekit
 from shapekit import ShapekitError
@@ -16,7 +17,7 @@ from shapekit_learning.plan import Plan
 
 from .collection import Collection
 from .loading import load_clips
-from .parts.classifiers import fit_says, fit_sharpness, softmax
+from .parts.classifiers import fit_says, fit_sharpness
 from .reader import Example, Reader
 from .trajectory import Trajectory
 
@@ -79,7 +80,7 @@ class ActionModel:
 
     def probabilities(self, paths: Sequence[dict[str, Trajectory]]) -> np.ndarray:
         sharpness = [self.sharpness_.get("+".join(each), 1.0) for each in paths]
-        return softmax(np.array(sharpness)[:, None] * self.scores(paths))
+        return softmax(np.array(sharpness)[:, None] * self.scores(paths), axis=1)
 
     def predict(self, clips: Sequence[Any]) -> np.ndarray:
         return self.classes_[self.scores(self.trajectories(clips)).argmax(axis=1)]

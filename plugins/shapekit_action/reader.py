@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from shapekit import Shape, ShapekitError
+from shapekit.errors import naming
 from shapekit.options import name_of
 from shapekit.parallel import in_parallel
 
@@ -57,10 +58,8 @@ class Reader:
                     f"{clip.name}: it has {' and '.join(clip.forms)}, but the model was trained on "
                     f"{' and '.join(self.charts)}; train one on clips like it"
                 )
-            try:
+            with naming(clip.name):
                 return {kind: self.charts[kind].trajectory(clip.forms[kind]) for kind in kinds}
-            except ShapekitError as error:
-                raise ShapekitError(f"{clip.name}: {error}") from None
 
         return in_parallel(read, list(map(self.tracked, clips)))
 

@@ -7,7 +7,7 @@ import numpy as np
 
 import shapekit
 from shapekit import ShapekitError
-from shapekit.errors import blaming_the_file
+from shapekit.errors import blaming_the_file, naming
 from shapekit.files import PathLike
 from shapekit.options import name_of, option_names
 
@@ -55,14 +55,9 @@ def load_action_model(path: PathLike, layout: Any = None, fps: float | None = No
     if stored.about.get("action", 0) != VERSION:
         remedy = "upgrade shapekit" if "action" in stored.about else "use `shapekit action train`"
         raise ShapekitError(f"{path}: it is not an action model that can be read here; {remedy}")
-    try:
-        with blaming_the_file("an action model"):
-            options = shapekit.plugins().create(
-                "recognizer", stored.name, **stored.about["options"]
-            )
-            return restored(stored, ActionModel(options, layout, fps))
-    except ShapekitError as error:
-        raise ShapekitError(f"{path}: {error}") from error
+    with naming(path), blaming_the_file("an action model"):
+        options = shapekit.plugins().create("recognizer", stored.name, **stored.about["options"])
+        return restored(stored, ActionModel(options, layout, fps))
 
 
 def restored(stored: shapekit.Model, model: ActionModel) -> ActionModel:

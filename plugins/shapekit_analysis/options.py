@@ -24,9 +24,8 @@ def check_outputs(
     inputs: Sequence[Path | None] = (),
 ) -> None:
     """Fail before the work, and not after it."""
+    from shapekit.viewer.figures import check_plot
     from shapekit.viewer.opengl import require_opengl
-
-    from .figures import check_plot
 
     if output:
         check_output(output, inputs)

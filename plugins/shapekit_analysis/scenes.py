@@ -7,11 +7,9 @@ import numpy as np
 
 import shapekit
 from shapekit.files import PathLike
-from shapekit.viewer.opengl import require_opengl
+from shapekit.viewer.figures import draw_mesh, panels
 from shapekit.viewer.picture import Panel, Picture, Slider
 from shapekit.viewer.posing import posed
-
-from .figures import draw_mesh, panels
 
 STEP = 0.05
 MOST_TRAILS = 300
@@ -60,10 +58,7 @@ class MorphScene:
 
 
 def show(morphs: Sequence[Morph]) -> None:
-    require_opengl(on_screen=True)
-    from shapekit.viewer.window import Window
-
-    Window(MorphScene(morphs), (1400, 900), interactive=True).show()
+    shapekit.viewer.show_scene(MorphScene(morphs))
 
 
 def plot_morphs(path: PathLike, morphs: Sequence[Morph], times: np.ndarray) -> None:

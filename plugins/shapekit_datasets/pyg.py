@@ -4,12 +4,12 @@ from collections.abc import Callable
 from typing import Any
 
 import shapekit
+from shapekit.extras import require_extra
 from shapekit.files import PathLike
 
 from .dataset import load_dataset
-from .extras import require_torch
 
-require_torch("a PyG dataset")
+require_extra("learn", "a PyG dataset")
 import torch  # noqa: E402
 from torch_geometric import data  # noqa: E402
 

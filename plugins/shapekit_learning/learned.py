@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import dataclasses
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
@@ -76,9 +75,6 @@ class Learned:
     @property
     def options(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in option_names(self) if name != "model"}
-
-    def with_model(self, model: shapekit.Model) -> Self:
-        return dataclasses.replace(self, model=model)
 
     def as_model(self, lesson: Lesson, arrays: Operators, **facts: Any) -> shapekit.Model:
         about = {"task": lesson.task, "labels": lesson.labels, "options": self.options}

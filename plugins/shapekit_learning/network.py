@@ -10,8 +10,8 @@ import numpy as np
 import shapekit
 from shapekit import geometry, maps
 from shapekit.cache import cached
+from shapekit.extras import require_extra
 from shapekit.options import require_at_least
-from shapekit_datasets.extras import require_torch
 
 from .learned import Learned, Operators
 from .lesson import MATCHING_TASKS, TASKS, Lesson
@@ -82,7 +82,7 @@ class Network(Learned):
 
     def forward(self, weights: dict[str, np.ndarray], operators: Operators) -> np.ndarray:
         """`build`'s module with these weights, applied to these operators."""
-        require_torch(f"running {self.name}")
+        require_extra("learn", f"running {self.name}")
         import torch
 
         from .objectives import as_tensors
@@ -98,5 +98,6 @@ def head_outputs(scores: np.ndarray, task: str) -> np.ndarray:
     """Unit features for the matching tasks; else each label's probability."""
     if task in MATCHING_TASKS:
         return geometry.normalised(scores)
-    odds = np.exp(scores - scores.max(axis=-1, keepdims=True))
-    return odds / odds.sum(axis=-1, keepdims=True)
+    from scipy.special import softmax
+
+    return softmax(scores, axis=-1)

@@ -168,11 +168,7 @@ def _anchors(examples: list[Example]) -> np.ndarray:
     """Evenly spread places of their template."""
     places = np.vstack([each.answer for each in examples[:12]])
     places = places[np.isfinite(places[:, 0])]
-    chosen, gaps = [0], geometry.lengths(places - places[0])
-    while len(chosen) < ANCHORS and gaps.max() > TOLERANCE:
-        chosen.append(int(gaps.argmax()))
-        gaps = np.minimum(gaps, geometry.lengths(places - places[chosen[-1]]))
-    return places[chosen]
+    return places[geometry.spread_rows(places, ANCHORS, TOLERANCE)]
 
 
 def _whitening(inputs: np.ndarray) -> np.ndarray:

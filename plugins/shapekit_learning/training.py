@@ -7,10 +7,10 @@ from typing import Any
 
 import shapekit
 from shapekit.errors import blaming_the_plugin
+from shapekit.extras import require_extra
 from shapekit.files import PathLike, check_output
 from shapekit.options import name_of
 from shapekit_datasets import load_dataset
-from shapekit_datasets.extras import require_torch
 
 from .examples import make_lesson, natural_task
 from .learned import Learned
@@ -68,5 +68,5 @@ def _learner(method: Any, options: dict[str, Any]) -> Learned:
     if not isinstance(learner, Learned) or learner.model is not None:
         raise shapekit.ShapekitError(f"{name_of(learner)}: give a learned method with no model yet")
     if isinstance(learner, Network):
-        require_torch(f"training {learner.name}")
+        require_extra("learn", f"training {learner.name}")
     return learner

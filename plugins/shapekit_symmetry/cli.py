@@ -10,10 +10,10 @@ import numpy as np
 import typer
 
 import shapekit
-from shapekit import io
+from shapekit import io, transfer
 from shapekit.api.loading import is_mesh
 from shapekit.cli.common import Json, OneBased, Settings, option, progress, report, verdict
-from shapekit.files import check_output, reading
+from shapekit.files import check_output, reading, together
 
 
 def symmetry(
@@ -61,9 +61,9 @@ def symmetry(
     field = io.read_field(labels[0], shape, labels=True) if labels else None
     if points and marks:
         with reading(points[0]):
-            shapekit.transfer.locate_landmarks(marks, shape, one_based)
+            transfer.locate_landmarks(marks, shape, one_based)
 
-    with progress() as step:
+    with progress() as step, together():
         if twin:
             found = shapekit.match(shape, twin, *methods, progress=step)
             facts: dict[str, Any] = {"twin": twin, "mirrored": found.mirrored}
@@ -72,8 +72,8 @@ def symmetry(
             mirror = shapekit.find_symmetry(shape, *methods, progress=step)
             found, (facts, lines) = mirror.map, _described(mirror)
         step("Measuring asymmetry")
-        # Everything is worked out before anything is written, so that an error leaves no files.
-        writes: list[tuple[Any, ...]] = [(found.save, output, one_based)] if output else []
+        if output:
+            found.save(output, one_based)
         if twin or mirror.found:
             measured = shapekit.measure_asymmetry(found, rigid)
             facts["asymmetry"], peak = measured.overall, int(np.nanargmax(measured.values))
@@ -81,33 +81,31 @@ def symmetry(
                 f"Asymmetry {measured.overall:.3g} (root mean square, in the file's units). "
                 f"Vertex {peak + one_based} stands out most, by {measured.values[peak]:.3g}."
             )
-            writes += [(io.write_field, asymmetry, measured.values)] if asymmetry else []
         elif any(tables):
             raise shapekit.ShapekitError(f"{mesh}: it has no symmetry, so nothing was written")
+        if asymmetry:
+            io.write_field(asymmetry, measured.values)
         if sides:
-            writes.append((io.write_field, sides, mirror.sides))
+            io.write_field(sides, mirror.sides)
         if midline:
-            rows = [
-                [at, *point] for at, each in enumerate(mirror.midline) for point in each.tolist()
-            ]
-            table = np.array(rows, float if midline.suffix.lower() == ".npy" else object)
-            writes.append((io.write_field, midline, table, ["curve", "x", "y", "z"]))
+            _write_curves(midline, mirror.midline)
         if labels and field:
-            copied = mirror.mirror_labels(field.values, from_side)
-            writes.append((io.write_field, labels[1], copied, field.header))
+            io.write_field(labels[1], mirror.mirror_labels(field.values, from_side), field.header)
         if points and marks:
-            twins = shapekit.transfer.carry_landmarks(
-                found, marks, io.is_slicer(points[1]), one_based
-            )
-            writes.append((io.write_landmarks, points[1], twins))
-    for write, *arguments in writes:
-        write(*arguments)
+            twins = transfer.carry_landmarks(found, marks, io.is_slicer(points[1]), one_based)
+            io.write_landmarks(points[1], twins)
     lines += [f"Wrote {', '.join(map(str, outputs))}."] if outputs else []
     report(as_json, {"mesh": mesh, "output": outputs, "quality": found.quality} | facts, lines)
     if view and twin:
         shape.show(measured.values)
     elif view:
         mirror.show(rigid=rigid)
+
+
+def _write_curves(path: Path, curves: list[np.ndarray]) -> None:
+    rows = [[number, *point] for number, curve in enumerate(curves) for point in curve.tolist()]
+    table = np.array(rows, float if path.suffix.lower() == ".npy" else object)
+    io.write_field(path, table, ["curve", "x", "y", "z"])
 
 
 def _check_outputs(outputs: list[Path], map_file: Path | None, inputs: list[Any]) -> None:

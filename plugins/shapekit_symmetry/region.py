@@ -39,8 +39,7 @@ def _without_twin(found: maps.ProxyMap) -> np.ndarray | None:
     holds = (geometry.lengths(feet - deformed) < OFF_SURFACE) & (misses < ASTRAY)
     labels = _pieces(proxy, proxy.blur(1.0 * holds, 1e-4) > 0.6)
     region = labels == np.bincount(labels, proxy.areas).argmax()
-    edges = geometry.edge_graph(proxy.points, proxy.shape.faces)
-    depths = dijkstra(edges, indices=np.flatnonzero(region), min_only=True)
+    depths = dijkstra(proxy.edge_graph, indices=np.flatnonzero(region), min_only=True)
     labels = _pieces(proxy, ~region)
     lost = np.isin(labels, labels[depths > DEPTH])
     return lost if 0 < proxy.areas @ lost < 1 - LEAST_REGION else None

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from .. import io, maps
-from ..errors import ShapekitError, blaming_the_plugin
+from ..errors import ShapekitError, blaming_the_plugin, naming
 from ..options import name_of
 from ..parallel import in_parallel, single_threaded_blas
 from ..registry import plugins
@@ -67,13 +67,11 @@ def checked_landmarks(landmarks: Any, source: Shape, target: Shape, first: int =
         return np.empty((0, 2), int)
     if pairs.ndim != 2 or pairs.shape[1] != 2:
         raise ShapekitError(f"{origin}: give two numbers a row, a source and a target vertex")
-    try:
+    with naming(origin):
         columns = [
             s.checked_indices(v, "landmark", first)
             for s, v in zip((source, target), pairs.T, strict=True)
         ]
-    except ShapekitError as error:
-        raise ShapekitError(f"{origin}: {error}") from None
     pairs = np.unique(np.column_stack(columns), axis=0)
     if repeats := pairs[1:, 0][np.diff(pairs[:, 0]) == 0].tolist():
         raise ShapekitError(

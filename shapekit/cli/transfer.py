@@ -14,7 +14,7 @@ import shapekit
 from .. import io
 from .. import transfer as carrying
 from ..api.loading import is_mesh, writer
-from ..errors import ShapekitError
+from ..errors import ShapekitError, naming
 from ..files import check_output
 from .common import (
     Json,
@@ -101,10 +101,8 @@ def transfer(
 
 def _points(path: Path, source: shapekit.Shape, output: Path, first: int) -> Job:
     landmarks = io.read_landmarks(path)
-    try:
+    with naming(path):
         carrying.locate_landmarks(landmarks, source, first)
-    except ShapekitError as error:
-        raise ShapekitError(f"{path}: {error}") from None
 
     def job(found: Any) -> str:
         carried = carrying.carry_landmarks(found, landmarks, io.is_slicer(output), first)

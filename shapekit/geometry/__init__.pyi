@@ -14,7 +14,9 @@ from .connectivity import edge_graph as edge_graph
 from .connectivity import faces_around as faces_around
 from .connectivity import half_edges as half_edges
 from .connectivity import neighbours as neighbours
+from .connectivity import pair_half_edges as pair_half_edges
 from .connectivity import pieces as pieces
+from .connectivity import rim_edges as rim_edges
 from .curvature import Curvatures as Curvatures
 from .curvature import principal_curvatures as principal_curvatures
 from .decimation import decimate as decimate
@@ -39,5 +41,6 @@ from .repair import repair_mesh as repair_mesh
 from .rotations import closest_rotation as closest_rotation
 from .search import nearest as nearest
 from .search import nearest_by_walking as nearest_by_walking
+from .search import spread_rows as spread_rows
 from .spectrum import solve_spectrum as solve_spectrum
 from .subdivision import subdivide as subdivide

@@ -73,10 +73,16 @@ def pair_half_edges(faces: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return order[starts[sizes == 1]], order[starts[sizes == 2][:, None] + [0, 1]]
 
 
-def boundary_vertices(faces: np.ndarray) -> np.ndarray:
-    """The sorted vertices on edges that have only one face."""
+def rim_edges(faces: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The (b,) tails and heads of the half-edges that have no other face."""
     lone = pair_half_edges(faces)[0]
-    return np.unique(np.concatenate([ends[lone] for ends in half_edges(faces)]))
+    tails, heads = half_edges(faces)
+    return tails[lone], heads[lone]
+
+
+def boundary_vertices(faces: np.ndarray) -> np.ndarray:
+    """The sorted vertices of those edges."""
+    return np.unique(rim_edges(faces))
 
 
 def distinct_rows(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

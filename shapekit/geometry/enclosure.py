@@ -3,6 +3,7 @@
 import numpy as np
 
 from .jit import kernel
+from .vectors import area_from_above, vector, weights_from_above
 
 PROBES = 64  # faces of each piece, from which rays start
 HIDDEN = 0.9  # the share of them that must be inside
@@ -32,15 +33,14 @@ def _exits(
     """(p, 2) how many more times the rays down and up from (3, p) points leave than enter."""
     exits, xs = np.zeros((len(owners), 2), np.int64), rays[0].copy()
     for face in range(len(faces)):
-        a, b, c = vertices[faces[face, 0]], vertices[faces[face, 1]], vertices[faces[face, 2]]
-        area = (b[0] - a[0]) * (c[1] - a[1]) - (b[1] - a[1]) * (c[0] - a[0])
+        i, j, k = faces[face, 0], faces[face, 1], faces[face, 2]
+        a, b, c = vector(vertices, i), vector(vertices, j), vector(vertices, k)
+        faces_up = area_from_above(a, b, c) > 0
         ray = np.searchsorted(xs, min(a[0], b[0], c[0]))
         while ray < len(xs) and xs[ray] <= max(a[0], b[0], c[0]):
-            x, y = xs[ray] - a[0], rays[1, ray] - a[1]
-            v = (x * (c[1] - a[1]) - y * (c[0] - a[0])) / area
-            w = (y * (b[0] - a[0]) - x * (b[1] - a[1])) / area
-            if v >= 0 and w >= 0 and v + w <= 1 and owners[ray] != piece[face]:
-                is_above = a[2] + v * (b[2] - a[2]) + w * (c[2] - a[2]) > rays[2, ray]
-                exits[ray, int(is_above)] += 1 if is_above == (area > 0) else -1
+            u, v, w = weights_from_above(a, b, c, xs[ray], rays[1, ray])
+            if u >= 0 and v >= 0 and w >= 0 and owners[ray] != piece[face]:
+                is_above = u * a[2] + v * b[2] + w * c[2] > rays[2, ray]
+                exits[ray, int(is_above)] += 1 if is_above == faces_up else -1
             ray += 1
     return exits

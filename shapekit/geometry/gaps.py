@@ -6,19 +6,19 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from .connectivity import half_edges, pair_half_edges
+from .connectivity import half_edges, rim_edges
 
 
 def close_gaps(vertices: np.ndarray, faces: np.ndarray, most_edges: int) -> np.ndarray:
     """`faces`, with more across each boundary loop that has at most this many edges."""
     tails, heads = half_edges(faces)
-    lone = pair_half_edges(faces)[0]
+    rim_tails, rim_heads = rim_edges(faces)
     on_rim = np.zeros(len(vertices), bool)
-    on_rim[tails[lone]] = True
+    on_rim[rim_tails] = True
     spans = on_rim[tails] & on_rim[heads]
     edges = set(map(frozenset, zip(tails[spans].tolist(), heads[spans].tolist(), strict=True)))
     added: list[tuple[int, int, int]] = []
-    for loop in _loops(heads[lone].tolist(), tails[lone].tolist()):
+    for loop in _loops(rim_heads.tolist(), rim_tails.tolist()):
         if len(loop) <= most_edges:
             added += _ears(loop, dict(zip(loop, vertices[loop].tolist(), strict=True)), edges)
     return np.vstack([faces, np.array(added, np.int64).reshape(-1, 3)])

@@ -4,6 +4,7 @@ import numpy as np
 
 from .connectivity import Lists
 from .jit import kernel
+from .measures import lengths
 
 _BLOCK = 2**18  # distances held at once
 
@@ -19,6 +20,15 @@ def nearest(queries: np.ndarray, items: np.ndarray) -> np.ndarray:
     step = max(_BLOCK // len(items), 64)
     blocks = (padded[first : first + step] for first in range(0, len(padded), step))
     return np.concatenate([(block @ lifted).argmax(axis=1) for block in blocks])
+
+
+def spread_rows(rows: np.ndarray, most: int, apart: float = 0) -> list[int]:
+    """The first of (n, d) rows, then each farthest from those before, if by over `apart`."""
+    chosen, gaps = [0], lengths(rows - rows[0])
+    while len(chosen) < most and gaps.max() > apart:
+        chosen.append(int(gaps.argmax()))
+        gaps = np.minimum(gaps, lengths(rows - rows[chosen[-1]]))
+    return chosen
 
 
 def nearest_by_walking(

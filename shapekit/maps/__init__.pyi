@@ -13,8 +13,8 @@ from .pair import distinct as distinct
 from .partial import register_partly as register_partly
 from .partial import turned_round as turned_round
 from .partial import without_hidden_gaps as without_hidden_gaps
-from .proxy import PROXY_VERTICES as PROXY_VERTICES
 from .proxy import CoarseProxy as CoarseProxy
+from .proxy import Places as Places
 from .proxy import Proxy as Proxy
 from .proxy import prepare as prepare
 from .registration import register as register

@@ -8,7 +8,7 @@ from ..parallel import in_parallel
 from ..shape import Shape
 from .correspondence import Correspondence
 from .pair import Pair, ProxyMap
-from .proxy import Proxy, prepare
+from .proxy import Places, Proxy, prepare
 from .scoring import confidence, quality
 
 TEAR = 4  # a triangle's image is torn once an edge grows this many times
@@ -63,9 +63,6 @@ def _place_on(
     arrays = [lifted(each, -1) for each in (indices, triangles, corners)]
     arrays += [lifted(weights, np.nan), lifted(points, np.nan), lifted(certainty, 0)]
     return OneWay(source.hash, *arrays)
-
-
-Places = tuple[np.ndarray, np.ndarray]  # (n, 3) corners on a proxy, and their weights
 
 
 def _at_vertices(indices: np.ndarray) -> Places:

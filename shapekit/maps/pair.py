@@ -48,12 +48,7 @@ class Pair:
         if len(self.landmarks) <= MOST_ANCHORS:
             return self.landmarks
         places = self.target.points[self.landmarks[:, 1]]
-        chosen = [0]
-        while len(chosen) < MOST_ANCHORS:
-            chosen.append(
-                int(geometry.lengths(places[:, None] - places[chosen]).min(axis=1).argmax())
-            )
-        return self.landmarks[chosen]
+        return self.landmarks[geometry.spread_rows(places, MOST_ANCHORS)]
 
     @cached
     def anchor_distances(self) -> np.ndarray:

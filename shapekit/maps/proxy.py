@@ -18,6 +18,8 @@ PROXY_VERTICES = 3000
 COARSE_VERTICES = 700
 RELIEF_IN_FORM = 0.25
 
+Places = tuple[np.ndarray, np.ndarray]  # (n, 3) corners on a proxy, and their weights
+
 
 @dataclass(frozen=True, eq=False)
 class Proxy:
@@ -126,7 +128,7 @@ class Proxy:
         return matrix.astype(np.float32)
 
     @cached
-    def footing(self) -> tuple[np.ndarray, np.ndarray]:
+    def footing(self) -> Places:
         """The corners and weights of the place under each vertex of `full.clean`."""
         return self.locate(self.full.clean.vertices, self.home, self.shape.vertices)
 
@@ -145,8 +147,8 @@ class Proxy:
 
     def locate(
         self, queries: np.ndarray, near: np.ndarray, points: np.ndarray | None = None
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """The (q, 3) corners and weights of the closest places, each sought from a vertex `near`.
+    ) -> Places:
+        """The closest places, each sought from a vertex `near`.
 
         With `points`, the places are on a copy whose vertices lie there.
         """

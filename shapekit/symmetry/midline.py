@@ -17,7 +17,7 @@ def side_field(found: maps.ProxyMap) -> np.ndarray:
     proxy, count = found.pair.source, len(found.forward)
     moves = proxy.blur(found.images - proxy.points, 1e-5).astype(float)
     reach, shared = geometry.lengths(moves), found.shared_areas()[0] > 0
-    tails, heads = geometry.edge_graph(proxy.points, proxy.shape.faces).nonzero()
+    tails, heads = proxy.edge_graph.nonzero()
     crosses = np.einsum("ij,ij->i", moves[tails], moves[heads]) < 0
     depths = np.where(crosses, 0, np.minimum(reach[tails], reach[heads]))
     seed = int(np.argmax(reach * shared))

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from .. import geometry, maps
-from .composition import SAME
+from .composition import SAME, coarsened
 
 # Root mean square distances from the surface, on a shape of unit area.
 EXACT, ROUND, RIGID = 5e-4, 1.5e-3, 8e-3
@@ -50,7 +50,8 @@ class Motion:
 
 
 def rigid_motion(found: maps.ProxyMap, proxy: maps.Proxy) -> Motion | None:
-    """The symmetry of `proxy` that a map on its coarse copy is, if it is a rigid one."""
+    """The symmetry of `proxy` that a map of it onto itself is, if it is a rigid one."""
+    found = coarsened(found)
     points, goals, weights = proxy.coarse.points, found.images, found.shared_areas()[0]
     centre, image = (np.average(each, 0, weights) for each in (points, goals))
     matrix = geometry.closest_rotation(

@@ -52,7 +52,9 @@ def evaluate(
 
     options = _recognizer(recognizer, settings)
     if output:
-        from ..pictures.plots import check_plot, plot_confusion
+        from shapekit.viewer.figures import check_plot
+
+        from ..pictures.plots import plot_confusion
 
         check_plot(output)
     with progress() as step:

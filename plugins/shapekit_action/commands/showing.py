@@ -91,7 +91,9 @@ def shapes(
     model: Annotated[Path, typer.Argument(help="Of shape-dtw or shape-hmm.")], output: Plot
 ) -> None:
     """Draw each class's template, or its clusters of poses."""
-    from ..pictures.plots import check_plot, plot_model
+    from shapekit.viewer.figures import check_plot
+
+    from ..pictures.plots import plot_model
 
     check_plot(output, [model])
     plot_model(shapekit_action.load_action_model(model), output)
@@ -105,7 +107,9 @@ def geodesic(
     as_json: Json = False,
 ) -> None:
     """Draw the shortest path from one silhouette to another, and give its length."""
-    from ..pictures.plots import check_plot, plot_rows
+    from shapekit.viewer.figures import check_plot
+
+    from ..pictures.plots import plot_rows
     from ..silhouettes.footage import read_outline
 
     check_plot(output, [start, end])

@@ -1,6 +1,7 @@
 """Classifiers of vectors, whose fitted form is bare arrays. Classes are numbered from 0."""
 
 import numpy as np
+from scipy.special import log_softmax
 
 from ..spaces.space import Space
 
@@ -45,11 +46,6 @@ def least_by_class(costs: np.ndarray, classes: np.ndarray) -> np.ndarray:
     return np.column_stack([costs[:, classes == c].min(axis=1) for c in range(classes.max() + 1)])
 
 
-def softmax(scores: np.ndarray) -> np.ndarray:
-    odds = np.exp(scores - scores.max(axis=-1, keepdims=True))
-    return odds / odds.sum(axis=-1, keepdims=True)
-
-
 def fit_sharpness(scores: np.ndarray, classes: np.ndarray) -> tuple[float, float]:
     """The factor on held-out scores that makes their softmax likeliest, and that log likelihood.
 
@@ -58,7 +54,7 @@ def fit_sharpness(scores: np.ndarray, classes: np.ndarray) -> tuple[float, float
     doubt, size = 1 / (len(classes) + 2), scores.shape[1]
     targets = np.where(np.arange(size) == classes[:, None], 1 - doubt, doubt / (size - 1))
     factors = np.geomspace(0.01, 300, 120) / (scores.std(axis=1).mean() + 1e-12)
-    fits = [np.sum(targets * np.log(softmax(factor * scores) + 1e-300)) for factor in factors]
+    fits = [np.sum(targets * log_softmax(factor * scores, axis=1)) for factor in factors]
     return float(factors[np.argmax(fits)]), float(np.max(fits))
 
 

@@ -6,10 +6,9 @@ Rotations are unit quaternions (x, y, z, w) throughout.
 import numpy as np
 
 from shapekit import geometry
+from shapekit.geometry.quaternions import conjugate, exp, log, product, rotated
 
 from ..trajectory import Trajectory
-
-_CONJUGATE = np.array([-1, -1, -1, 1], np.float32)
 
 
 def relative_geometry(
@@ -22,7 +21,7 @@ def relative_geometry(
     along = geometry.normalised(poses[:, below] - poses[:, above]).astype(np.float32)
     ancestry = np.linalg.inv(np.eye(len(below)) - (above[:, None] == below)) - np.eye(len(below))
     starts = (ancestry * lengths).astype(np.float32) @ along
-    axes = _rotation_from_x(along) * _CONJUGATE
+    axes = conjugate(_rotation_from_x(along))
     basis = np.stack([rotated(axes, each) for each in np.eye(3, dtype=np.float32)], axis=2)
     pairs = ~np.eye(len(below), dtype=bool)
     seen = (along[:, None] @ basis)[:, pairs]
@@ -33,7 +32,7 @@ def relative_geometry(
 def as_feature(name: str, turns: np.ndarray, shifts: np.ndarray) -> np.ndarray:
     """(frames, d) in one of the representations of R3DG."""
     if name == "se3":
-        vectors = log(turns)
+        vectors = _shortest(turns)
         angles = np.linalg.norm(vectors, axis=-1, keepdims=True).clip(1e-2)
         once = np.cross(vectors, shifts)
         weight = (1 - angles / 2 / np.tan(angles / 2)) / angles**2
@@ -41,7 +40,9 @@ def as_feature(name: str, turns: np.ndarray, shifts: np.ndarray) -> np.ndarray:
     elif name == "dual-quaternion":
         parts = [turns, product(np.pad(shifts / 2, [(0, 0), (0, 0), (0, 1)]), turns)]
     else:
-        parts = [log(turns) if name.startswith("so3") else turns] + [shifts] * name.endswith("r3")
+        parts = [_shortest(turns) if name.startswith("so3") else turns] + [shifts] * name.endswith(
+            "r3"
+        )
     return np.concatenate(parts, axis=-1).reshape(len(turns), -1)
 
 
@@ -51,9 +52,12 @@ def unwrapped(turns: np.ndarray, nominal: np.ndarray) -> np.ndarray:
     Each point is the nominal curve's development plus the logarithm from it, carried back to the
     start by parallel transport.
     """
-    steps = log(product(nominal[:-1] * _CONJUGATE, nominal[1:]))
-    offsets = log(product(nominal * _CONJUGATE, turns))
-    carried, place = np.zeros_like(nominal[0]) + np.eye(4, dtype=np.float32)[3], log(nominal[0])
+    steps = _shortest(product(conjugate(nominal[:-1]), nominal[1:]))
+    offsets = _shortest(product(conjugate(nominal), turns))
+    carried, place = (
+        np.zeros_like(nominal[0]) + np.eye(4, dtype=np.float32)[3],
+        _shortest(nominal[0]),
+    )
     flat = [place + offsets[0]]
     for step, half, offset in zip(steps, exp(steps / 2), offsets[1:], strict=True):
         place, carried = place + rotated(carried, step), product(carried, half)
@@ -61,31 +65,9 @@ def unwrapped(turns: np.ndarray, nominal: np.ndarray) -> np.ndarray:
     return np.array(flat)
 
 
-def product(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    (a, b, c, d), (x, y, z, w) = np.moveaxis(first, -1, 0), np.moveaxis(second, -1, 0)
-    vector = (
-        d * x + a * w + b * z - c * y,
-        d * y + b * w + c * x - a * z,
-        d * z + c * w + a * y - b * x,
-    )
-    return np.stack([*vector, d * w - a * x - b * y - c * z], axis=-1)
-
-
-def rotated(turns: np.ndarray, vectors: np.ndarray) -> np.ndarray:
-    twice = 2 * np.cross(turns[..., :3], vectors)
-    return vectors + turns[..., 3:] * twice + np.cross(turns[..., :3], twice)
-
-
-def log(turns: np.ndarray) -> np.ndarray:
-    sines = np.linalg.norm(turns[..., :3], axis=-1, keepdims=True).clip(1e-12)
-    return turns[..., :3] * np.copysign(
-        2 * np.arctan2(sines, abs(turns[..., 3:])) / sines, turns[..., 3:]
-    )
-
-
-def exp(vectors: np.ndarray) -> np.ndarray:
-    halves = np.linalg.norm(vectors, axis=-1, keepdims=True) / 2
-    return np.concatenate([vectors / 2 * np.sinc(halves / np.pi), np.cos(halves)], axis=-1)
+def _shortest(turns: np.ndarray) -> np.ndarray:
+    """Rotation vectors of at most half a turn."""
+    return log(turns * np.copysign(1, turns[..., 3:]))
 
 
 def _rotation_from_x(directions: np.ndarray) -> np.ndarray:

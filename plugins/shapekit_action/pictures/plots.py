@@ -1,15 +1,14 @@
 """Figures: a confusion matrix, rows of poses, and a path through shape space."""
 
-from pathlib import Path
 from typing import Any
 
 import numpy as np
-from matplotlib import colormaps, rc_context
+from matplotlib import colormaps
 from matplotlib.collections import LineCollection
-from matplotlib.figure import Figure
 
 from shapekit import ShapekitError
-from shapekit.files import PathLike, check_output, writing
+from shapekit.files import PathLike
+from shapekit.viewer.figures import plot
 
 from ..evaluation import Evaluation
 from ..model import ActionModel
@@ -18,15 +17,7 @@ from ..silhouettes.figure import SPACE
 from ..spaces.space import Space
 from ..trajectory import Trajectory
 
-FORMATS = ".png", ".jpg", ".pdf", ".svg"
 IN_A_ROW, MOST_ROWS = 14, 40
-as_typed = rc_context({"text.parse_math": False})  # a dollar in a class's name stays a dollar
-
-
-def check_plot(path: PathLike, inputs: Any = ()) -> None:
-    check_output(path, inputs)
-    if Path(path).suffix.lower() not in FORMATS:
-        raise ShapekitError(f"{path}: name it with one of {', '.join(FORMATS)}")
 
 
 def segments(space: Any, point: np.ndarray) -> np.ndarray:
@@ -37,42 +28,40 @@ def segments(space: Any, point: np.ndarray) -> np.ndarray:
     return np.stack([corners, np.roll(corners, -1, axis=0)], axis=1)
 
 
-@as_typed
 def plot_confusion(result: Evaluation, title: str, path: PathLike) -> None:
     counts, names = result.confusion, list(map(str, result.classes))
     side = min(3 + 0.28 * len(names), 24)
-    panel = (figure := Figure((side, side), dpi=150, layout="constrained")).subplots()
-    shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
-    panel.imshow(shares, cmap="Blues", vmin=0, vmax=1)
-    for row, column in np.argwhere(counts):
-        color = "white" if shares[row, column] > 0.5 else "black"
-        panel.text(column, row, counts[row, column], ha="center", va="center", color=color, size=8)
-    panel.set_xticks(range(len(names)), names, rotation=60, ha="right", rotation_mode="anchor")
-    panel.set_yticks(range(len(names)), names)
-    panel.set(xlabel="predicted", ylabel="true", title=f"{title}: {result.accuracy:.1%}")
-    _save(figure, path)
+    with plot(path, side, side) as panel:
+        shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
+        panel.imshow(shares, cmap="Blues", vmin=0, vmax=1)
+        for row, column in np.argwhere(counts):
+            color = "white" if shares[row, column] > 0.5 else "black"
+            panel.text(
+                column, row, counts[row, column], ha="center", va="center", color=color, size=8
+            )
+        panel.set_xticks(range(len(names)), names, rotation=60, ha="right", rotation_mode="anchor")
+        panel.set_yticks(range(len(names)), names)
+        panel.set(xlabel="predicted", ylabel="true", title=f"{title}: {result.accuracy:.1%}")
 
 
-@as_typed
 def plot_rows(space: Space, rows: list[tuple[str, np.ndarray]], path: PathLike) -> None:
     """A titled row of drawings for each array of points."""
     drawn = [[segments(space, point)[..., :2] for point in points] for _, points in rows]
     cell = 1.05 * np.max([np.ptp(lines, axis=(0, 1)) for row in drawn for lines in row], axis=0)
     count = max(map(len, drawn))
     size = 2 + count * cell[0] / cell.max(), 0.2 + len(rows) * cell[1] / cell.max()
-    panel = (figure := Figure(size, dpi=150, layout="constrained")).subplots()
-    for down, row in enumerate(drawn):
-        for across, lines in enumerate(row):
-            middle = (lines.min(axis=(0, 1)) + lines.max(axis=(0, 1))) / 2
-            colors = colormaps["viridis"](np.linspace(0, 0.85, len(lines)))
-            panel.add_collection(
-                LineCollection(list(lines - middle + cell * [across, -down]), colors=colors)
-            )
-    panel.set_yticks(-cell[1] * np.arange(len(rows)), [title for title, _ in rows])
-    panel.set(xticks=[], aspect="equal", frame_on=False, xmargin=0.01, ymargin=0.01)
-    panel.tick_params(length=0)
-    panel.autoscale_view()
-    _save(figure, path)
+    with plot(path, *size) as panel:
+        for down, row in enumerate(drawn):
+            for across, lines in enumerate(row):
+                middle = (lines.min(axis=(0, 1)) + lines.max(axis=(0, 1))) / 2
+                colors = colormaps["viridis"](np.linspace(0, 0.85, len(lines)))
+                panel.add_collection(
+                    LineCollection(list(lines - middle + cell * [across, -down]), colors=colors)
+                )
+        panel.set_yticks(-cell[1] * np.arange(len(rows)), [title for title, _ in rows])
+        panel.set(xticks=[], aspect="equal", frame_on=False, xmargin=0.01, ymargin=0.01)
+        panel.tick_params(length=0)
+        panel.autoscale_view()
 
 
 def plot_model(model: ActionModel, path: PathLike) -> None:
@@ -92,14 +81,10 @@ def plot_model(model: ActionModel, path: PathLike) -> None:
 
 
 def plot_trajectory(trajectory: Trajectory, path: PathLike) -> None:
-    panel = (figure := Figure((5, 4), dpi=150, layout="constrained")).subplots()
-    places = trajectory.vectors[:, :2]
-    panel.plot(*places.T, color="0.7", zorder=0)
-    figure.colorbar(panel.scatter(places[:, 0], places[:, 1], c=range(len(places))), label="frame")
-    panel.set(xlabel="first mode (radians)", ylabel="second mode (radians)")
-    _save(figure, path)
-
-
-def _save(figure: Figure, path: PathLike) -> None:
-    with writing(path) as file:
-        figure.savefig(file, format=Path(path).suffix[1:].lower())
+    with plot(path, 5, 4) as panel:
+        places = trajectory.vectors[:, :2]
+        panel.plot(*places.T, color="0.7", zorder=0)
+        panel.figure.colorbar(
+            panel.scatter(places[:, 0], places[:, 1], c=range(len(places))), label="frame"
+        )
+        panel.set(xlabel="first mode (radians)", ylabel="second mode (radians)")

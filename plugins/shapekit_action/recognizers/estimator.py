@@ -5,8 +5,9 @@ from itertools import compress
 from typing import Any, Self
 
 import numpy as np
+from scipy.special import softmax
 
-from ..parts.classifiers import State, softmax
+from ..parts.classifiers import State
 from ..trajectory import Trajectory
 
 
@@ -36,7 +37,7 @@ class Estimator:
         return self
 
     def predict_proba(self, paths: Sequence[Trajectory]) -> np.ndarray:
-        return softmax(self.scores(paths))
+        return softmax(self.scores(paths), axis=1)
 
     def predict(self, paths: Sequence[Trajectory]) -> np.ndarray:
         return self.classes_[self.scores(paths).argmax(axis=1)]

@@ -170,9 +170,9 @@ class _Network:
         require_at_least(self, epochs=1, width=4, seed=0)
 
     def __call__(self) -> Any:
-        from shapekit_datasets.extras import require_torch
+        from shapekit.extras import require_extra
 
-        require_torch(self.name)  # type: ignore[attr-defined]
+        require_extra("learn", self.name)  # type: ignore[attr-defined]
         from ..networks.estimator import NetworkEstimator
 
         return NetworkEstimator(self)

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from shapekit import ShapekitError
-from shapekit.errors import blaming_the_file
+from shapekit.errors import blaming_the_file, naming
 from shapekit.files import reading
 
 from ..limits import USUAL_FPS
@@ -45,12 +45,10 @@ def read_images(paths: list[Path]) -> Silhouettes:
         if frame.shape[:2] != frames[0].shape[:2]:
             raise ShapekitError(f"{path}: its size differs from {paths[0].name}'s; make them alike")
     stack = np.stack(np.broadcast_arrays(*map(np.atleast_3d, frames)))
-    try:
+    with naming(paths[0].parent):
         if stack.shape[3] == 1 or not np.ptp(stack[:: len(stack) // 4 + 1], axis=3).any():
             return Silhouettes.from_frames(stack[..., 0], USUAL_FPS)
         return Silhouettes.from_masks(moving_parts(stack), USUAL_FPS)
-    except ShapekitError as error:
-        raise ShapekitError(f"{paths[0].parent}: {error}") from None
 
 
 def read_video(path: Path) -> Silhouettes:

@@ -8,8 +8,7 @@ import shapekit
 from shapekit import geometry, maps
 from shapekit.api.loading import ShapeLike
 from shapekit.files import PathLike
-
-from ..figures import draw_shape, panels
+from shapekit.viewer.figures import draw_shape, panels
 
 VERTICES = 6000
 HEADROOM = 3  # a function of the source needs more of the target's eigenfunctions than of its own

@@ -13,9 +13,9 @@ from shapekit.cache import cached
 from shapekit.files import PathLike
 from shapekit.options import name_of
 from shapekit.parallel import in_parallel
+from shapekit.viewer.figures import draw_shape, panels, plot
 from shapekit_datasets import Specimen, load_dataset
 
-from ..figures import draw_shape, panels
 from .describing import as_global_descriptor, describe_globally, distances_between
 
 RECALLS = np.linspace(0.05, 1, 20)
@@ -85,7 +85,7 @@ class ShapeIndex:
     def plot(self, path: PathLike, query: ShapeLike = None, count: int = 5) -> None:
         """Precision against recall; or else a query beside the closest shapes."""
         if query is None:
-            with panels(path, 1, 1, (4.5, 3.6)) as ((axes,),):
+            with plot(path, 4.5, 3.6) as axes:
                 axes.plot(RECALLS, self.scores.precisions, ".-")
                 axes.set(xlabel="recall", ylabel="precision", xlim=(0, 1.02), ylim=(0, 1.02))
                 axes.set_title(f"{name_of(self.descriptor)} on {self.folder.resolve().name}")

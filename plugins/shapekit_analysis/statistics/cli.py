@@ -38,7 +38,7 @@ def stats(
 ) -> None:
     """Align the specimens, and find their mean shape and its modes of variation."""
     from shapekit_correspondence.collection import load_collection
-    from shapekit_correspondence.collection.work import HIDDEN
+    from shapekit_correspondence.collection.jobs.work import HIDDEN
 
     from .model import shape_model
 

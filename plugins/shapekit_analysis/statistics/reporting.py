@@ -7,9 +7,10 @@ import numpy as np
 import shapekit
 from shapekit import io
 from shapekit.files import PathLike, output_folder
+from shapekit.viewer.figures import panels, plot
 from shapekit_correspondence.collection.tables import printable
 
-from ..figures import panels, scatter
+from ..scatter import scatter
 from ..scenes import plot_morphs
 from .model import ShapeModel
 from .spaces import PoseSpace
@@ -33,7 +34,7 @@ def write_model(model: ShapeModel, folder: PathLike) -> list[Path]:
     io.write_table(modes, [header, *zip(titles, *shares, *measures, strict=True)])
     shapekit.save(model.mean, mean)
 
-    with panels(plots[0], 1, 1, (5.5, 4.5)) as ((axes,),):
+    with plot(plots[0], 5.5, 4.5) as axes:
         scatter(axes, model.scores, specimens)
         labels = [f"{t} ({share:.0%})" for t, share in zip(titles, model.explained, strict=True)]
         axes.set(xlabel=labels[0], ylabel=[*labels, ""][1])

@@ -7,7 +7,7 @@ from scipy.sparse.linalg import splu
 from scipy.spatial.transform import Rotation
 
 from shapekit import geometry
-from shapekit.geometry.connectivity import pair_half_edges
+from shapekit.geometry import quaternions
 
 from .alignment import turned_onto
 
@@ -17,7 +17,6 @@ MEAN_STEPS = 6
 MOST_GAIN = 10.0
 _UPPER = [0, 1, 0], [0, 1, 1]
 _UPPER_WEIGHTS = np.array([1, 1, 2**0.5])  # with these, lengths are Frobenius norms
-_CONJUGATE = np.array([-1, -1, -1, 1])
 
 
 class LinearSpace:
@@ -46,7 +45,7 @@ class PoseSpace:
     def __init__(self, specimens: np.ndarray, rest: np.ndarray, faces: np.ndarray) -> None:
         areas = geometry.face_areas(rest, faces)
         faces = geometry.bridge_pieces(rest, faces[areas > SLIVER * areas.mean()])
-        self._rest, self._adjacent = rest, pair_half_edges(faces)[1].T // 3
+        self._rest, self._adjacent = rest, geometry.pair_half_edges(faces)[1].T // 3
         hats, areas = geometry.hat_gradients(rest, faces)
         areas = np.maximum(areas, SLIVER * areas.mean())
         self._shares = areas / areas.sum()
@@ -116,16 +115,8 @@ class PoseSpace:
 
 def _sphere_log(bases: np.ndarray, turns: np.ndarray) -> np.ndarray:
     """(m, 3) half rotation vectors from unit quaternions to others, up to a whole turn apart."""
-    between = _product(turns, bases * _CONJUGATE)
-    angles = np.arctan2(geometry.lengths(between[:, :3]), between[:, 3])
-    return geometry.normalised(between[:, :3]) * angles[:, None]
+    return quaternions.log(quaternions.product(turns, quaternions.conjugate(bases))) / 2
 
 
 def _sphere_exp(bases: np.ndarray, vectors: np.ndarray) -> np.ndarray:
-    angles = geometry.lengths(vectors)[:, None]
-    return _product(np.hstack([vectors * np.sinc(angles / np.pi), np.cos(angles)]), bases)
-
-
-def _product(left: np.ndarray, right: np.ndarray) -> np.ndarray:
-    (u, a), (v, b) = ((each[:, :3], each[:, 3:]) for each in (left, right))
-    return np.hstack([a * v + b * u + np.cross(u, v), a * b - np.sum(u * v, 1, keepdims=True)])
+    return quaternions.product(quaternions.exp(2 * vectors), bases)

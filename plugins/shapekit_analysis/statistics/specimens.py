@@ -11,7 +11,7 @@ import shapekit
 from shapekit import ShapekitError
 from shapekit_correspondence.collection import Collection, load_collection
 from shapekit_correspondence.collection.inputs import meshes_in
-from shapekit_correspondence.collection.work import HIDDEN
+from shapekit_correspondence.collection.jobs.work import HIDDEN
 
 FEWEST = 3
 

@@ -10,11 +10,9 @@ import shapekit
 from shapekit import geometry
 from shapekit.api.loading import ShapeLike
 from shapekit.files import PathLike
-from shapekit.geometry.connectivity import pair_half_edges
+from shapekit.viewer.figures import draw_mesh, panels
 from shapekit.viewer.palette import smooth_colors
 from shapekit.viewer.posing import posed
-
-from ..figures import draw_mesh, panels
 
 FLOW_TIME, FLOW_STEPS = 1.0, 12
 CENTRING_STEPS, CENTRED = 200, 1e-8
@@ -65,7 +63,7 @@ def conformal_map(shape: ShapeLike) -> ConformalMap:
     """To the disc if the shape has one boundary, and to the sphere if it has none."""
     shape = shapekit.load(shape).surface
     clean = shape.clean
-    lone, paired = pair_half_edges(clean.faces)
+    lone, paired = geometry.pair_half_edges(clean.faces)
     tails, heads = geometry.half_edges(clean.faces)
     is_surface = len(lone) + paired.size == clean.faces.size
     is_surface &= len(np.unique(tails[lone])) == len(lone)

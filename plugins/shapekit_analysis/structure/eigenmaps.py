@@ -11,11 +11,12 @@ import shapekit
 from shapekit import maps
 from shapekit.api.loading import ShapeLike
 from shapekit.files import PathLike
+from shapekit.viewer.figures import draw_mesh, panels, plot
 from shapekit.viewer.palette import smooth_colors
 from shapekit.viewer.posing import posed
 
-from ..figures import draw_mesh, panels, scatter
 from ..retrieval.search import ShapeIndex, retrieve
+from ..scatter import scatter
 
 VERTICES = 20_000
 FAINTEST = 1e-3  # a weight, so that the graph stays in one piece
@@ -49,7 +50,7 @@ class CollectionEigenmap:
     coordinates: np.ndarray
 
     def plot(self, path: PathLike) -> None:
-        with panels(path, 1, 1, (6, 4.5)) as ((axes,),):
+        with plot(path, 6, 4.5) as axes:
             scatter(axes, self.coordinates, self.names, self.labels)
             axes.set(xlabel="coordinate 1", ylabel="coordinate 2")
 

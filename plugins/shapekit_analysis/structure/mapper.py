@@ -12,10 +12,9 @@ import shapekit
 from shapekit import geometry
 from shapekit.api.loading import ShapeLike
 from shapekit.files import PathLike, writing
+from shapekit.viewer.figures import draw_legend, draw_mesh, panels
 from shapekit.viewer.palette import Legend
 from shapekit.viewer.posing import posed
-
-from ..figures import draw_legend, draw_mesh, panels
 
 FORMAT, VERSION = "shapekit-mapper", 1
 ECCENTRICITY_SAMPLES = 40

@@ -6,9 +6,9 @@ from shapekit import ShapekitError
 from shapekit.files import output_folder
 
 from .inputs import stem_of
+from .jobs.work import HIDDEN, Work
 from .result import CORRECTIONS, LANDMARKS, MANIFEST, PAIRS, REPORT, TEMPLATE
 from .tables import TABLES
-from .work import HIDDEN, Work
 
 
 def claim(

@@ -1,6 +1,5 @@
 """Find and check what a run is given: its meshes, template, landmarks and corrections."""
 
-import hashlib
 import os
 import unicodedata
 from dataclasses import dataclass, replace
@@ -10,9 +9,10 @@ import shapekit
 from shapekit import ShapekitError, io
 from shapekit.api.loading import is_mesh
 from shapekit.files import PathLike, reading
+from shapekit.fingerprint import digest, digest_of
 from shapekit_datasets.listing import Listing
 
-from .work import HIDDEN, Keyed, digest_of
+from .jobs.work import HIDDEN, Keyed
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,8 +61,7 @@ def template_points(path: PathLike, template: Path, one_based: bool) -> Keyed:
         name if name and names.count(name) == 1 else f"{name or 'LM'}{number}"
         for number, name in enumerate(names, 1)
     ]
-    text = ascii((points.tolist(), names, given.descriptions))
-    key = hashlib.sha256(text.encode()).hexdigest()
+    key = digest(points.tolist(), names, given.descriptions)
     return Keyed(key, io.Landmarks(points, names, given.descriptions))
 
 

@@ -7,14 +7,13 @@ import numpy as np
 
 from shapekit import geometry, maps
 from shapekit.errors import blaming_the_plugin
+from shapekit.maps import Places
 from shapekit.options import name_of
 
 from ..auto import is_conclusive
+from .jobs.runner import Job
+from .jobs.work import Draft, Keyed, Work
 from .prepared import Mesh, proxy_of
-from .runner import Job
-from .work import Draft, Keyed, Work
-
-Places = tuple[np.ndarray, np.ndarray]  # (n, 3) corners on a proxy, and their weights
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,5 @@
 """`match_all`: the stages of matching a folder, in order."""
 
-import hashlib
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
@@ -10,20 +9,21 @@ import numpy as np
 
 import shapekit
 from shapekit.files import PathLike
+from shapekit.fingerprint import digest
 from shapekit_datasets.listing import natural
 
 from . import guarding, inputs, publishing
+from .jobs.recipe import Recipe
+from .jobs.runner import Job, Runner
+from .jobs.work import Keyed, Work
+from .jobs.workers import executing
 from .links import match_template
 from .pairs import match_pairs
 from .prepared import Mesh, prepare_file
-from .recipe import Recipe
 from .repair import repaired
 from .report import write_report
 from .result import CORRECTIONS, MANIFEST, Collection, Member
-from .runner import Job, Runner
 from .tables import write_tables
-from .work import Keyed, Work
-from .workers import executing
 
 
 def match_all(
@@ -95,8 +95,7 @@ def match_all(
     members = [_member(name, meshes[name], links[name], done) for name, done in written.items()]
     names = marks.value.names if marks else []
     collection = Collection(Path(output), str(source.path), members, failures, names, one_based)
-    key = hashlib.sha256(ascii((members, list(written.values()))).encode()).hexdigest()
-    runner.here(write_tables, Keyed(key, collection))
+    runner.here(write_tables, Keyed(digest(members, *written.values()), collection))
     portrait = runner.here(publishing.publish, source, None, source, itself, marks, one_based)
     thumbnails = {name: work.kept(done, ".jpg") for name, done in written.items()}
     write_report(collection, work.kept(portrait, ".jpg"), thumbnails)

@@ -9,12 +9,12 @@ import numpy as np
 from shapekit import io, maps
 
 from ..auto import is_conclusive, merit
+from .jobs.runner import Job, Runner
+from .jobs.work import Draft, Keyed
 from .links import Link, matched, pair_of
 from .prepared import AT_HAND, Mesh
 from .result import PAIRS, pair_file
-from .runner import Job, Runner
 from .tables import printable
-from .work import Draft, Keyed
 
 TILE = AT_HAND // 2  # so that the shapes of two tiles stay in a worker's memory
 

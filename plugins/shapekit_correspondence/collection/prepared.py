@@ -11,9 +11,10 @@ import scipy.sparse
 import shapekit
 from shapekit import maps
 from shapekit.api.matching import proxy_for
+from shapekit.fingerprint import digest_of
 
-from .runner import Job
-from .work import Draft, Keyed, Work, digest_of
+from .jobs.runner import Job
+from .jobs.work import Draft, Keyed, Work
 
 AT_HAND = 9  # proxies that a worker keeps in memory
 SIGNATURE_MODES = 20
@@ -62,7 +63,7 @@ def _prepare(job: Job, draft: Draft, loaded: Keyed) -> dict[str, Any]:
         | {"vectors": spectrum.vectors.astype(np.float32)}
         | {part: getattr(small.laplacian, part) for part in ("data", "indices", "indptr")}
     )
-    extents = np.linalg.eigvalsh((proxy.points.T * proxy.areas) @ proxy.points).clip(1e-4) ** 0.5
+    extents = proxy.principal_axes[1].clip(1e-4) ** 0.5
     signature = np.log([*proxy.eigenvalues[1 : SIGNATURE_MODES + 1].clip(1e-4), *extents])
     return {"hash": loaded.value.hash, "signature": signature.tolist()}
 

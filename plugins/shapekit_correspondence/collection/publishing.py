@@ -14,14 +14,14 @@ from shapekit.files import reading
 from shapekit.transfer import carry_points, locate_landmarks
 from shapekit.viewer.palette import smooth_colors
 from shapekit.viewer.posing import facing_alike, posed
+from shapekit.viewer.sketch import sketch
 
 from .inputs import Correction
+from .jobs.runner import Job
+from .jobs.work import Draft, Keyed
 from .links import Link, keep_link, matched, pair_of
 from .prepared import Mesh, proxy_of
 from .result import LANDMARKS, TEMPLATE
-from .runner import Job
-from .sketch import sketch
-from .work import Draft, Keyed
 
 CLOSE_ENOUGH = 0.05  # a map that misses the corrections by less needs no new search
 

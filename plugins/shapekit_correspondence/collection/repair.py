@@ -10,10 +10,10 @@ from scipy.spatial import KDTree
 import shapekit
 from shapekit import geometry, maps
 
+from .jobs.runner import Job, Runner
+from .jobs.work import Draft, Keyed, Work
 from .links import Link, match_neighbours, pair_of
 from .prepared import Mesh, own_proxy, proxy_of
-from .runner import Job, Runner
-from .work import Draft, Keyed, Work
 
 NEIGHBOURS, ROUNDS = 4, 2
 AGREEING = 0.1  # the mean distance between two routes' images, on a shape of unit area
@@ -116,9 +116,7 @@ def vote(
     }
 
 
-def _median(
-    proxy: maps.Proxy, candidates: list[tuple[np.ndarray, np.ndarray]], weights: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
+def _median(proxy: maps.Proxy, candidates: list[maps.Places], weights: np.ndarray) -> maps.Places:
     """For each vertex, the weighted geometric median of its places, put back on the surface."""
     images = np.array([geometry.interpolate(proxy.points, *each) for each in candidates])
     pulls = np.broadcast_to(weights[:, None], images.shape[:2])

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 
 from shapekit import io
 
+from .jobs.runner import Job
+from .jobs.work import Draft, Keyed
 from .result import LANDMARKS, Collection
-from .runner import Job
-from .work import Draft, Keyed
 
 TABLES = SPECIMENS, WIDE, TPS = "specimens.csv", f"{LANDMARKS}.csv", f"{LANDMARKS}.tps"
 

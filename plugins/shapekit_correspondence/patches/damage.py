@@ -3,7 +3,6 @@
 import numpy as np
 
 from shapekit import geometry, maps
-from shapekit.geometry.connectivity import pair_half_edges
 
 LONG_RIM = 0.35  # on a shape of unit area: about the girth of a thigh
 BY_THE_RIM = 0.08
@@ -11,7 +10,7 @@ BY_THE_RIM = 0.08
 
 def rim_lengths(proxy: maps.Proxy) -> np.ndarray:
     """The length of the boundary at each vertex."""
-    tails, heads = _rim_edges(proxy)
+    tails, heads = geometry.rim_edges(proxy.shape.faces)
     lengths = geometry.lengths(proxy.points[tails] - proxy.points[heads])
     return np.bincount(tails, lengths, len(proxy))
 
@@ -22,7 +21,7 @@ def is_open(proxy: maps.Proxy) -> bool:
 
 def handles(proxy: maps.Proxy) -> float:
     """The genus. A limb that merges with the body at its end adds one."""
-    tails, heads = _rim_edges(proxy)
+    tails, heads = geometry.rim_edges(proxy.shape.faces)
     rims = geometry.pieces(np.column_stack([tails, heads, heads]), len(proxy))[tails]
     edges = len(proxy.shape.neighbours.items) // 2
     return 1 - (len(proxy) - edges + len(proxy.shape.faces) + len(set(rims))) / 2
@@ -36,11 +35,3 @@ def suggests_damage(found: maps.ProxyMap) -> bool:
         return handles(source) >= 1 or rim_lengths(source) @ inland > LONG_RIM
 
     return one_way(found) or one_way(found.reverse)
-
-
-def _rim_edges(proxy: maps.Proxy) -> tuple[np.ndarray, np.ndarray]:
-    lone, (tails, heads) = (
-        pair_half_edges(proxy.shape.faces)[0],
-        geometry.half_edges(proxy.shape.faces),
-    )
-    return tails[lone], heads[lone]

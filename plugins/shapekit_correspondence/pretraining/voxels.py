@@ -6,6 +6,7 @@ import numpy as np
 import pyvista
 
 from shapekit import geometry
+from shapekit.geometry.vectors import area_from_above, vector, weights_from_above
 
 
 @dataclass(frozen=True)
@@ -39,14 +40,13 @@ class Grid:
 @geometry.kernel
 def _cross(triangles: np.ndarray, crossings: np.ndarray) -> None:
     """Note where each ray along the last axis enters and leaves."""
-    for a, b, c in triangles:
-        area = (b[0] - a[0]) * (c[1] - a[1]) - (b[1] - a[1]) * (c[0] - a[0])
+    for corners in triangles:
+        a, b, c = vector(corners, 0), vector(corners, 1), vector(corners, 2)
+        side = np.sign(area_from_above(a, b, c))
         for x in range(int(min(a[0], b[0], c[0])) + 1, int(max(a[0], b[0], c[0])) + 1):
             for y in range(int(min(a[1], b[1], c[1])) + 1, int(max(a[1], b[1], c[1])) + 1):
-                across, up = x - a[0] + 1e-7, y - a[1] + 2e-7  # never exactly on an edge
-                v = (across * (c[1] - a[1]) - up * (c[0] - a[0])) / area
-                w = (up * (b[0] - a[0]) - across * (b[1] - a[1])) / area
-                if v >= 0 and w >= 0 and v + w <= 1:
-                    depth = a[2] + v * (b[2] - a[2]) + w * (c[2] - a[2]) + 0.5
-                    crossings[x, y, int(depth)] -= np.sign(area) * (1 - depth % 1)
-                    crossings[x, y, int(depth) + 1] -= np.sign(area) * (depth % 1)
+                u, v, w = weights_from_above(a, b, c, x + 1e-7, y + 2e-7)  # never on an edge
+                if u >= 0 and v >= 0 and w >= 0:
+                    depth = u * a[2] + v * b[2] + w * c[2] + 0.5
+                    crossings[x, y, int(depth)] -= side * (1 - depth % 1)
+                    crossings[x, y, int(depth) + 1] -= side * (depth % 1)

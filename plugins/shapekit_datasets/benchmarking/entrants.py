@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import inspect
 import time
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -14,7 +13,9 @@ import numpy as np
 import shapekit
 from shapekit import Shape, geometry
 from shapekit.api.describing import as_descriptor
+from shapekit.cache import cached
 from shapekit.files import PathLike
+from shapekit.fingerprint import digest_of, fingerprint
 from shapekit.options import name_of, option_names
 
 from ..dataset import Specimen
@@ -74,7 +75,11 @@ class Entrant:
 
     def identity(self, source: Specimen, target: Specimen) -> str:
         """Changes with its options, its model and its code."""
-        return "".join(map(_identity, parts_of(self.component)))
+        return self._fingerprint
+
+    @cached
+    def _fingerprint(self) -> str:
+        return fingerprint(self.component)
 
 
 @dataclass(frozen=True)
@@ -137,7 +142,7 @@ class StoredMaps(Entrant):
         return Attempt(shapekit.load_map(path, *shapes, one_based=self.one_based).indices)
 
     def identity(self, source: Specimen, target: Specimen) -> str:
-        return f"{stamp(self.files[source, target])} {self.one_based}"
+        return f"{digest_of(self.files[source, target])} {self.one_based}"
 
 
 def chosen_entrants(
@@ -159,26 +164,6 @@ def chosen_entrants(
         entrants += [] if usable else [Entrant(name_of(matcher), matcher)]
         unused = [each for each in unused if each not in usable]
     return [*entrants, *(BareDescriptor(_title(each), each) for each in unused)]
-
-
-def parts_of(component: Any) -> list[Any]:
-    """It, and the descriptor and model that it uses."""
-    inner = [getattr(component, name, None) for name in ("descriptor", "model")]
-    if isinstance(inner[0], str):
-        inner[0] = shapekit.plugins().create("descriptor", inner[0])
-    return [component, *(part for each in inner if each is not None for part in parts_of(each))]
-
-
-def stamp(path: Path) -> str:
-    status = path.stat()
-    return f"{path.resolve()} {status.st_size} {status.st_mtime_ns}"
-
-
-def _identity(part: Any) -> str:
-    if isinstance(part, shapekit.Model):
-        return part.hash
-    code = Path(getattr(inspect.getmodule(part), "__file__", None) or ".")
-    return f"{part!r} {stamp(code) if code.is_file() else ''}"
 
 
 def _title(descriptor: Any) -> str:

@@ -1,16 +1,12 @@
 """Keep the finished pairs of a run, so that it can go on after an interrupt."""
 
-import hashlib
 import json
 from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
 
 from shapekit.cache import cache_folder
-
-
-def digest(*parts: object) -> str:
-    return hashlib.sha256(repr(parts).encode()).hexdigest()[:32]
+from shapekit.fingerprint import digest
 
 
 class Journal:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from shapekit import io
-from shapekit.files import writing
+from shapekit.viewer.figures import plot
 
 from .results import COLUMNS, Result
 
@@ -36,13 +36,13 @@ def write_report(results: list[Result], title: str, folder: Path) -> list[Path]:
     rows = [[r.name, *(pair[key] for key in COLUMNS)] for r in results for pair in r.pairs]
     files = [folder / "pairs.csv"]
     io.write_table(files[0], [["method", *COLUMNS], *rows])
-    for plot, (curve_of, *axes) in PLOTS.items():
-        shown = [result for result in results if plot == "error" or result.is_descriptor]
+    for kind, (curve_of, *axes) in PLOTS.items():
+        shown = [result for result in results if kind == "error" or result.is_descriptor]
         if not shown:
             continue
-        files += [folder / f"{plot}.png", folder / f"{plot}.csv"]
+        files += [folder / f"{kind}.png", folder / f"{kind}.csv"]
         curves = {result: curve_of(result) for result in shown}
-        names = [f"{r.name} ({r.error:.2f})" if plot == "error" else r.name for r in shown]
+        names = [f"{r.name} ({r.error:.2f})" if kind == "error" else r.name for r in shown]
         _plot(files[-2], title, names, list(curves.values()), *axes)
         points = [[r.name, *xy] for r, c in curves.items() for xy in np.transpose(c).tolist()]
         io.write_table(files[-1], [["method", *axes[:2]], *points])
@@ -50,18 +50,12 @@ def write_report(results: list[Result], title: str, folder: Path) -> list[Path]:
 
 
 def _plot(path: Path, title: str, names: list[str], curves: list[Any], *axes: Any) -> None:
-    from matplotlib.figure import Figure
-
     across, up, logarithmic = axes
-    figure = Figure((6, 4.5), dpi=200, layout="constrained")
-    panel = figure.subplots()
     styles = "-", "--", ":"
-    lines = [panel.plot(*curve, styles[at // 10 % 3])[0] for at, curve in enumerate(curves)]
-    panel.set(xlabel=across, ylabel=up, ylim=(0, 1.01), xscale="log" if logarithmic else "linear")
-    panel.set_title(title, parse_math=False)
-    panel.margins(x=0)
-    panel.grid(alpha=0.3)
-    for label in panel.legend(lines, names, loc="best").get_texts():
-        label.set_parse_math(False)  # a dollar in a file's name stays a dollar
-    with writing(path) as file:
-        figure.savefig(file, format="png")
+    with plot(path, 6, 4.5) as panel:
+        lines = [panel.plot(*curve, styles[at // 10 % 3])[0] for at, curve in enumerate(curves)]
+        panel.set(title=title, xlabel=across, ylabel=up, ylim=(0, 1.01))
+        panel.set_xscale("log" if logarithmic else "linear")
+        panel.margins(x=0)
+        panel.grid(alpha=0.3)
+        panel.legend(lines, names, loc="best")

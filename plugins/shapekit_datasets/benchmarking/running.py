@@ -12,13 +12,14 @@ import numpy as np
 import shapekit
 from shapekit.cache import content_hash, uncached
 from shapekit.files import PathLike
+from shapekit.fingerprint import digest, parts_of
 from shapekit.options import name_of
 
 from ..dataset import Dataset, Pairs, Specimen, all_pairs, load_dataset
 from ..pairing import listed_pairs, sampled_pairs
 from . import measures
-from .entrants import Attempt, Copy, Detector, Entrant, StoredMaps, chosen_entrants, parts_of
-from .journal import Journal, digest
+from .entrants import Attempt, Copy, Detector, Entrant, StoredMaps, chosen_entrants
+from .journal import Journal
 from .results import Result
 
 

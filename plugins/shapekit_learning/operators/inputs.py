@@ -13,9 +13,8 @@ def input_features(proxy: maps.Proxy) -> np.ndarray:
     """(n, 30): heat kernel signatures, curvatures and relief at several scales, and rims."""
     normals, basis = proxy.shape.normals, proxy.basis
     heat = basis**2 @ np.exp(-np.outer(proxy.eigenvalues, HEAT_TIMES)).astype(np.float32)
-    surface, on_rim = np.hstack([proxy.points, normals]), np.zeros(len(proxy))
-    on_rim[geometry.boundary_vertices(proxy.shape.faces)] = 1
-    columns = [*np.log(heat).T, np.tanh(10 * proxy.blur(on_rim, 1e-4))]
+    surface = np.hstack([proxy.points, normals])
+    columns = [*np.log(heat).T, np.tanh(10 * proxy.blur(proxy.on_rim, 1e-4))]
 
     def relief(smooth: np.ndarray, time: float) -> list[np.ndarray]:
         heights = np.einsum("ij,ij->i", proxy.points - smooth[:, :3], normals)

@@ -1,6 +1,5 @@
 """Where steps run: in this process, in processes of their own, or on a Dask cluster."""
 
-import importlib.util
 import threading
 import warnings
 from collections.abc import Callable, Iterable, Iterator
@@ -13,6 +12,7 @@ from typing import Any, TypeVar
 from joblib.externals import loky  # type: ignore[import-untyped]
 
 from shapekit import ShapekitError
+from shapekit.extras import require_extra
 
 Label = TypeVar("Label")
 
@@ -90,10 +90,7 @@ def completed(
 
 
 def _connected(scheduler: str) -> Any:
-    if not importlib.util.find_spec("distributed"):
-        raise ShapekitError(
-            "--scheduler needs Dask; in shapekit's folder, run: pip install '.[cluster]'"
-        )
+    require_extra("cluster", "--scheduler")
     from distributed import Client
 
     try:

@@ -1,6 +1,5 @@
 """The output folder's memory: each step's result, under a hash of all that went into it."""
 
-import hashlib
 import json
 import shutil
 from collections.abc import Callable, Iterator
@@ -13,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from shapekit.files import writing
+from shapekit.fingerprint import digest, digest_of
 
 HIDDEN = ".shapekit-work"
 
@@ -61,7 +61,7 @@ class Work:
 
     def once(self, step: Callable[[Draft], Any], *inputs: object) -> tuple[Keyed, bool]:
         """What `step` returns, and whether it was done before and its files are as it left them."""
-        key = hashlib.sha256(ascii((self.settings, inputs)).encode()).hexdigest()[:32]
+        key = digest(self.settings, inputs)
         path = self.folder / HIDDEN / f"{key}.json"
         with suppress(OSError, ValueError):
             record = json.loads(path.read_bytes())
@@ -83,8 +83,8 @@ class Work:
         """Those of these files that no step wrote as they are now."""
         found = {path: digest_of(path) for path in paths if path.is_file()}
         for _, files in self._records():
-            for name, digest in files.items():
-                if found.get(self.folder / name) == digest:
+            for name, recorded in files.items():
+                if found.get(self.folder / name) == recorded:
                     del found[self.folder / name]
         return list(found)
 
@@ -95,11 +95,11 @@ class Work:
         }
         for key, files in self._records() if stale else ():
             stale -= files.items() if key in used else set()
-        for name, digest in stale:
+        for name, recorded in stale:
             path = self.folder / name
             # A record is only a file in the folder, so it is not trusted to name others.
             is_ours = path.resolve().is_relative_to(self.folder) and path.is_file()
-            if is_ours and digest_of(path) == digest:
+            if is_ours and digest_of(path) == recorded:
                 path.unlink()
         for path in (self.folder / HIDDEN).iterdir():
             if path.is_dir():
@@ -111,8 +111,3 @@ class Work:
         for path in (self.folder / HIDDEN).glob("*.json"):
             with suppress(ValueError):
                 yield path.stem, json.loads(path.read_bytes())["files"]
-
-
-def digest_of(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -1,0 +1,1 @@
+"""Steps that run on any workers, and only once. Nothing here knows of meshes."""
