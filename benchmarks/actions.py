@@ -28,7 +28,8 @@ def dataset(name: str) -> action.Collection:
 
 
 def row(found: str | action.Collection, name: str, protocol: str | None = None, **options) -> None:
-    start, clips = time.process_time(), dataset(found) if isinstance(found, str) else found
+    start = time.process_time()
+    clips = dataset(found) if isinstance(found, str) else found
     result = action.evaluate(
         clips, shapekit.plugins().create("recognizer", name, **options), protocol
     )
@@ -60,10 +61,8 @@ def classical() -> None:
     # Leaving one clip out changes only its own class's mean.
     found = dataset("utkinect")
     model = action.ActionModel("gram-hankel", calibrate=False).fit(found.clips, found.labels)
-    estimator, paths = (
-        model.estimators_["skeleton"],
-        [p["skeleton"] for p in model.trajectories(found.clips)],
-    )
+    estimator = model.estimators_["skeleton"]
+    paths = [p["skeleton"] for p in model.trajectories(found.clips)]
     means, hits = estimator.state_["means"], []
     for at, number in enumerate(np.searchsorted(model.classes_, found.labels)):
         kin = [paths[i] for i in np.flatnonzero(found.labels == found.labels[at]) if i != at]
@@ -84,7 +83,8 @@ def networks() -> None:
 
 def damage() -> None:
     """Trained on odd subjects' clean clips, and tested on the others' damaged ones."""
-    random, turn = np.random.default_rng(0), Rotation.from_euler("y", 45, degrees=True).as_matrix()
+    random = np.random.default_rng(0)
+    turn = Rotation.from_euler("y", 45, degrees=True).as_matrix()
 
     def dropped(points: np.ndarray, frames: int) -> np.ndarray:
         ranks = random.random((frames, points.shape[2], 1)).argsort(axis=1)
@@ -114,8 +114,11 @@ def damage() -> None:
 
 def timelines() -> None:
     """Trained on UTKinect's odd subjects, and run over the others' uncut recordings."""
-    found, spans = dataset("utkinect"), utkinect_spans(Listing(*data("UTKinect")))
-    ((training, _),), inside, outside = found.odd_subjects(), [], []
+    found = dataset("utkinect")
+    spans = utkinect_spans(Listing(*data("UTKinect")))
+    ((training, _),) = found.odd_subjects()
+    inside = []
+    outside = []
     clips = [found.clips[i] for i in training]
     model = action.ActionModel().fit(clips, found.labels[training], found.subjects[training])
     for path in data("UTKinect/joints/joints_s?[02468]_*"):
@@ -145,9 +148,11 @@ def silhouettes() -> None:
 
 def _corrupted(stack: np.ndarray, random: np.random.Generator) -> np.ndarray:
     """A tenth of the frames are blanked, cut through, bitten or given a blob."""
-    frames, (rows, columns) = np.moveaxis(stack, 2, 0).copy(), np.indices(stack.shape[:2])
+    frames = np.moveaxis(stack, 2, 0).copy()
+    rows, columns = np.indices(stack.shape[:2])
     for at in random.choice(len(frames), round(len(frames) / 10), replace=False):
-        (y, x), kind = random.choice(np.argwhere(frames[at])), random.integers(4)
+        y, x = random.choice(np.argwhere(frames[at]))
+        kind = random.integers(4)
         disc = np.hypot(rows - y, columns - x) < random.uniform(8, 16)
         frames[at][(rows >= 0, abs(rows - y) < 4, disc, disc)[kind]] = kind == 3
     return frames
@@ -166,8 +171,10 @@ def curves() -> None:
     for pair in np.random.default_rng(0).choice(99, (12, 2), replace=False):
         ends = space.from_outlines([outlines[at] for at in pair])
         closed = [np.vstack([each, each[:1]]).T.copy() for each in space.outlines(ends)]
-        start, ours = time.perf_counter(), space.distances(ends[:1], ends[1:]).item()
-        middle, theirs = time.perf_counter(), fdasrsf.elastic_distance_curve(*closed, closed=1)[0]
+        start = time.perf_counter()
+        ours = space.distances(ends[:1], ends[1:]).item()
+        middle = time.perf_counter()
+        theirs = fdasrsf.elastic_distance_curve(*closed, closed=1)[0]
         figures.append([ours, theirs, middle - start, time.perf_counter() - middle])
     ours, theirs, fast, slow = np.transpose(figures)
     print(f"Ours over theirs: {np.sort(ours / theirs).round(2)}.", end=" ")

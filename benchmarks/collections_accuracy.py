@@ -48,7 +48,8 @@ def main(name: str, *templates: str) -> None:
         for each in specimens.values():
             (meshes / each.path.name).symlink_to(each.path)
         for template in chosen:
-            given, in_pairs = None if template == "central" else template, name == "faust"
+            given = None if template == "central" else template
+            in_pairs = name == "faust"
             found = match_all(meshes, Path(scratch, "out"), given, all_pairs=in_pairs, workers=1)
             start = Path(found.template_file).stem
             pairs = [(start, other) for other in specimens if other != start]

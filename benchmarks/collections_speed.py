@@ -44,7 +44,8 @@ def times(folder: Path) -> None:
 
 
 def memory(folder: Path) -> None:
-    person, random = shapekit.load("meshes/waving.ply").clean, np.random.default_rng(0)
+    person = shapekit.load("meshes/waving.ply").clean
+    random = np.random.default_rng(0)
     for number in range(1, 1001):
         stretched = person.vertices * random.uniform(0.9, 1.1, 3)
         shapekit.save((stretched, person.faces), folder / f"{number}.ply")

@@ -20,7 +20,8 @@ def main() -> None:
         for source, target in sampled_pairs(dataset.pairs, PAIRS, seed=1):
             shapes = source.load(), target.load()
             here, there = source.truth(shapes[0]).paired_with(target.truth(shapes[1]))
-            rows, found = probe_rows(len(here), shapes[1], 200), shapekit.match(*shapes)
+            rows = probe_rows(len(here), shapes[1], 200)
+            found = shapekit.match(*shapes)
             errors = path_errors(shapes[1], found.indices[here[rows]], there[rows])
             ranked = errors[np.argsort(-found.confidence[here[rows]])]
             halves.append([half.mean() for half in np.array_split(ranked, 2)])

@@ -19,8 +19,10 @@ def template_mirror() -> np.ndarray:
     standing = [shapekit.load(path) for path in data("FAUST/registrations/*0[0-7]0.ply")]
     mean = shapekit.Shape(np.mean([each.vertices for each in standing], axis=0), standing[0].faces)
     linked = geometry.edge_graph(mean.vertices, mean.faces).astype(bool).astype(float)
-    average, normals = (linked / linked.sum(axis=1)[:, None]).tocsr(), 0.01 * mean.normals
-    images, twins = shapekit.find_symmetry(mean).map.points, np.arange(len(normals))
+    average = (linked / linked.sum(axis=1)[:, None]).tocsr()
+    normals = 0.01 * mean.normals
+    images = shapekit.find_symmetry(mean).map.points
+    twins = np.arange(len(normals))
     for number in range(7):
         costs = cdist(np.c_[images, normals * [-1, 1, 1]], np.c_[mean.vertices, normals]) ** 2
         if number > 1:
@@ -37,12 +39,15 @@ def template_mirror() -> np.ndarray:
 def main() -> None:
     mirror, errors = template_mirror(), []
     for specimen in load_dataset(*data("FAUST_r")).test:
-        shape, (path,) = specimen.load(), data(f"FAUST/registrations/{specimen.name}.ply")
+        shape = specimen.load()
+        (path,) = data(f"FAUST/registrations/{specimen.name}.ply")
         original = shapekit.match(shape, path)
         own = KDTree(shape.vertices).query(original.pull(original.reverse.points[mirror]))[1]
         here, listed = specimen.twins(shape)
         rows = probe_rows(len(here), shape, None)
-        here, listed, ours = here[rows], listed[rows], shapekit.find_symmetry(shape).indices
+        here = here[rows]
+        listed = listed[rows]
+        ours = shapekit.find_symmetry(shape).indices
         contests = (own[here], listed), (ours[here], listed), (ours[here], own[here])
         errors.append([path_errors(shape, *each).mean() for each in contests])
     names = (

@@ -19,7 +19,8 @@ from shapekit.cli import main as run_here
 def jobs(out: Path) -> dict[str, list[list[object]]]:
     small = data("TOSCA_lowres/horse*.mat")[:2]
     pairs = [small, data("KIDS/*.isometry.3.off")]
-    (bvh,), (video,) = data("CMU/bvh_extra/salsa_03.bvh"), data("Weizmann/*.avi")
+    (bvh,) = data("CMU/bvh_extra/salsa_03.bvh")
+    (video,) = data("Weizmann/*.avi")
     for name, paths in {"walk": data("CMU/bvh/07_*"), "run": data("CMU/bvh/09_*")}.items():
         (out / "clips" / name).mkdir(parents=True)
         for path in paths:

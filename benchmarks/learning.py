@@ -37,7 +37,9 @@ def trained(name: str, folder: Path, model: Path) -> float:
 
 
 def on_faust(name: str, work: Path) -> str:
-    (folder,), pairs, random = data("FAUST_r"), work / "pairs.txt", np.random.default_rng(0)
+    (folder,) = data("FAUST_r")
+    pairs = work / "pairs.txt"
+    random = np.random.default_rng(0)
     numbers = [(i % 20, (i + random.integers(1, 20)) % 20) for i in range(PAIRS)]
     pairs.write_text("".join(f"tr_reg_0{80 + a} tr_reg_0{80 + b}\n" for a, b in numbers))
     model, minutes = None, ""
@@ -76,7 +78,8 @@ def preparing(_: Path) -> str:
         network = shapekit.plugins().create("network", name)
         network.operators(network.prepare(shapekit.load(path)))
 
-    path, names = data("FAUST/registrations/*.ply")[0], ("diffusion-net", "monet", "acnn")
+    path = data("FAUST/registrations/*.ply")[0]
+    names = ("diffusion-net", "monet", "acnn")
     seconds = [f"{name} {timed(prepare, name, path, repeats=5)[0]:.2f}" for name in names]
     return f"Seconds to prepare 6,890 vertices: {', '.join(seconds)}"
 

@@ -93,7 +93,8 @@ def measured(case: Case, random: np.random.Generator) -> tuple[float, float]:
     areas = case.source.vertex_areas
     iou = areas[found.matched & case.shared].sum() / areas[found.matched | case.shared].sum()
     probes, goals = case.truth[:: -(-len(case.truth) // PROBES)].T
-    landed, edges = found.indices[probes], geometry.edge_graph(target.vertices, target.faces)
+    landed = found.indices[probes]
+    edges = geometry.edge_graph(target.vertices, target.faces)
     errors = 100 * dijkstra(edges, indices=goals)[np.arange(len(goals)), landed] / target.area**0.5
     return iou, np.where((landed < 0) | np.isinf(errors), UNMATCHED_COST, errors).mean()
 

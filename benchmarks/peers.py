@@ -28,13 +28,15 @@ numpy.savetxt(sys.argv[3], model.get_p2p(model.zoomout_refine(nit=16, step=5)), 
 
 def row(work: str, peer: str, ours, theirs, repeats: int = 3, note: str = "") -> None:
     ours()  # compiles
-    fast, slow = timed(ours, repeats=max(repeats, 3))[0], timed(theirs, repeats=repeats)[0]
+    fast = timed(ours, repeats=max(repeats, 3))[0]
+    slow = timed(theirs, repeats=repeats)[0]
     print(f"| {work}{note} | {peer} | {fast:.3g} | {slow:.3g} | {slow / fast:.1f} |", flush=True)
 
 
 def process() -> None:
     with tempfile.TemporaryDirectory() as folder:
-        pair, output = data("FAUST_r/off/tr_reg_08[37].off"), Path(folder, "map.txt")
+        pair = data("FAUST_r/off/tr_reg_08[37].off")
+        output = Path(folder, "map.txt")
         row(
             "a FAUST_r pair, as a whole process",
             "a pyFM script",
@@ -80,7 +82,9 @@ def zoomout() -> None:
 
     paths = data("FAUST/registrations/tr_reg_08[15].ply")
     pair = maps.Pair(*(maps.prepare(shapekit.load(path), 7000, 100) for path in paths))
-    source, target, every = pair.source, pair.target, np.arange(len(pair.source))
+    source = pair.source
+    target = pair.target
+    every = np.arange(len(pair.source))
     matrix = maps.to_functional(maps.ProxyMap(pair, every, every), 20)
     rough, found = maps.from_functional(pair, matrix), {}
 

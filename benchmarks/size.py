@@ -45,7 +45,8 @@ def measured(job: str, source: Path, target: Path) -> np.ndarray:
         "describe": ["-m", "shapekit", "describe", source, "-o", output],
     }.get(job, match)
     with tempfile.TemporaryDirectory() as cache:
-        start, env = time.perf_counter(), os.environ | {"SHAPEKIT_CACHE_DIR": cache}
+        start = time.perf_counter()
+        env = os.environ | {"SHAPEKIT_CACHE_DIR": cache}
         child = subprocess.Popen([sys.executable, *arguments], stdout=subprocess.DEVNULL, env=env)
         _, status, usage = os.wait4(child.pid, 0)
         seconds = time.perf_counter() - start

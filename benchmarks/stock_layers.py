@@ -34,10 +34,8 @@ class DiffusionNet(nn.Module):
         super().__init__()
         parts = (proxy.gradient[axis::2].toarray() for axis in range(2))
         self.gradients = [torch.tensor(part).to_sparse() for part in parts]
-        self.first, self.times = (
-            nn.Linear(inputs, width),
-            nn.Parameter(torch.full((blocks, width), 0.01)),
-        )
+        self.first = nn.Linear(inputs, width)
+        self.times = nn.Parameter(torch.full((blocks, width), 0.01))
         self.turns = nn.ModuleList(nn.Linear(width, width, bias=False) for _ in range(2 * blocks))
         self.mixes = nn.ModuleList(
             nn.Sequential(

@@ -100,7 +100,8 @@ class Shape:
 
     @cached
     def _twin(self) -> Shape:
-        twin, faces = object.__new__(Shape), self.repair.original_vertex[self.repair.faces]
+        twin = object.__new__(Shape)
+        faces = self.repair.original_vertex[self.repair.faces]
         vars(twin).update(vars(self), faces=frozen(faces), hash=self.hash, _clean=self.clean)
         vars(twin).pop("face_materials", None)
         return twin
@@ -194,7 +195,9 @@ class Shape:
 
         With a vertex `near` each point, the search stays on that part of the surface.
         """
-        clean, repair, points = self.clean, self.repair, np.asarray(points, float).reshape(-1, 3)
+        clean = self.clean
+        repair = self.repair
+        points = np.asarray(points, float).reshape(-1, 3)
         mesh = clean.vertices, clean.faces
         if near is None:
             starts = repair.original_vertex[geometry.starting_vertices(points, *mesh)]

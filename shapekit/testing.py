@@ -54,7 +54,8 @@ def check_descriptor(descriptor: Any, tolerance: float = 0.01) -> None:
     They also stay the same under each of "rigid motion" and "scale" in its `invariant_to`,
     to within `tolerance` of each channel's size.
     """
-    compute, shape = _checked_component("descriptor", descriptor), sample_shape()
+    compute = _checked_component("descriptor", descriptor)
+    shape = sample_shape()
 
     def run(vertices: np.ndarray, faces: np.ndarray) -> np.ndarray:
         return _without_errors(lambda: describe(Shape(vertices, faces), compute)).astype(float)
@@ -116,7 +117,8 @@ def check_proposal(proposal: Any) -> None:
 
 def check_detector(detector: Any) -> None:
     """It finds the mirror of a shape that has just one, the same each time."""
-    run, shape = _checked_component("detector", detector), sample_shape(symmetric=True)
+    run = _checked_component("detector", detector)
+    shape = sample_shape(symmetric=True)
     found, again = (_without_errors(lambda: find_symmetry(shape, run)) for _ in range(2))
     _require(np.array_equal(found.indices, again.indices), run, "is not deterministic")
     misses = geometry.lengths(found.map.points - shape.vertices * [-1, 1, 1]) / shape.area**0.5

@@ -41,7 +41,8 @@ def msr_action3d(listing: Listing) -> Collection:
     )
     files = {path: ids for path, ids in files.items() if path.name[:11].lower() not in MSR_BROKEN}
     found = _numbered(load_clips(list(files)), files, MSR_ACTIONS)
-    actions, odd = np.array([int(action) for action, _ in files.values()]), found.odd_subjects()[0]
+    actions = np.array([int(action) for action, _ in files.values()])
+    odd = found.odd_subjects()[0]
     within = (np.flatnonzero(np.isin(actions, subset)) for subset in MSR_SUBSETS)
     subsets = [Fold(*(np.intersect1d(side, chosen) for side in odd)) for chosen in within]
     return found.under({"odd-subjects": [odd], "subsets": subsets} | _ten_splits(listing, found))

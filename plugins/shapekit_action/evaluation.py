@@ -48,9 +48,11 @@ def evaluate(
     progress: Callable[[Any], object] = str,
 ) -> Evaluation:
     """Train and test on each fold of the protocol. Nothing is learned from a fold's test clips."""
-    start, (name, folds) = time.perf_counter(), found.folds(protocol)
+    start = time.perf_counter()
+    name, folds = found.folds(protocol)
     classes, numbers = np.unique(found.labels, return_inverse=True)
-    confusions, mistakes = np.zeros((len(folds), len(classes), len(classes)), int), []
+    confusions = np.zeros((len(folds), len(classes), len(classes)), int)
+    mistakes = []
     for at, (training, test) in enumerate(folds):
         progress(f"Fold {at + 1} of {len(folds)}")
         model = ActionModel(recognizer, calibrate=False)

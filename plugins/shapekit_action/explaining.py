@@ -23,9 +23,12 @@ class Explanation:
 
 def explain(model: ActionModel, clip: Any) -> Explanation:
     """A joint's weight is the fall in the label's lead when that joint is held still."""
-    (paths,), (chances,) = model.trajectories([clip]), model.predict_proba([clip])
-    (kind, path), best = next(iter(paths.items())), chances.argmax()
-    own, kin = glimpse(path)[:, :-3], [each for each in model.examples_ if each.number == best]
+    (paths,) = model.trajectories([clip])
+    (chances,) = model.predict_proba([clip])
+    kind, path = next(iter(paths.items()))
+    best = chances.argmax()
+    own = glimpse(path)[:, :-3]
+    kin = [each for each in model.examples_ if each.number == best]
     warps = [warp(path.space.distances(own, each.frames[kind][:, :-3]) ** 2) for each in kin]
     closest = int(np.argmin([cost for cost, _ in warps]))
     times = np.interp(np.linspace(0, len(own) - 1, len(path)), *warps[closest][1].T)
@@ -38,7 +41,8 @@ def explain(model: ActionModel, clip: Any) -> Explanation:
         ]
         scores = model.scores([{kind: each} for each in (path, *stilled)])
         leads = scores[:, best] - scores.mean(axis=1)
-        falls, body = np.maximum(leads[0] - leads[1:], 0), model.reader_.charts[kind]
+        falls = np.maximum(leads[0] - leads[1:], 0)
+        body = model.reader_.charts[kind]
         names = [f"{who}{body.layout.joints[at]}" for who in ("", "other's ") for at in body.kept]
         weights = dict(zip(names, (falls / (falls.max() + 1e-12)).tolist(), strict=False))
     return Explanation(

@@ -172,10 +172,8 @@ class ActionModel:
         scores, kept = np.concatenate(each_fold, axis=1), np.hstack(fair)
         truth = classes[np.concatenate([fold.test for fold in folds])]
         says = fit_says(scores[:, kept], truth[kept])
-        weighted, self.says_ = (
-            says[:, None, None] * scores,
-            dict(zip(kinds, says.tolist(), strict=True)),
-        )
+        weighted = says[:, None, None] * scores
+        self.says_ = dict(zip(kinds, says.tolist(), strict=True))
         for name, each in (
             *zip(kinds, weighted, strict=True),
             ("+".join(kinds), weighted.sum(axis=0)),

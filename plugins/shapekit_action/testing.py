@@ -39,12 +39,16 @@ def sample_motion(action: str, seed: int = 0) -> Motion:
     """A stick figure of random build doing one of `ACTIONS`, somewhere, facing some way."""
     from scipy.spatial.transform import Rotation
 
-    layout, random = load_layout("kinect-v1"), np.random.default_rng([seed, len(action)])
+    layout = load_layout("kinect-v1")
+    random = np.random.default_rng([seed, len(action)])
     mover, axis, reach, times = ACTIONS[action]
-    count, meanings = random.integers(25, 45), {at: name for name, at in layout.meanings.items()}
+    count = random.integers(25, 45)
+    meanings = {at: name for name, at in layout.meanings.items()}
     angles = reach * random.uniform(0.8, 1.2) * np.sin(np.linspace(0, times * np.pi, count)) ** 2
-    swing, heading = Rotation.from_rotvec(np.outer(angles, np.eye(3)[axis])), random.uniform(0, 6)
-    points, moving = np.zeros((count, len(meanings), 3)), {layout.meanings[mover]}
+    swing = Rotation.from_rotvec(np.outer(angles, np.eye(3)[axis]))
+    heading = random.uniform(0, 6)
+    points = np.zeros((count, len(meanings), 3))
+    moving = {layout.meanings[mover]}
     for joint in downward(layout.parents)[1:]:
         side, _, part = meanings[joint].rpartition(" ")
         bone = np.multiply(_BONES[part], [-1 if side == "right" else 1, 1, 1]) * random.normal(

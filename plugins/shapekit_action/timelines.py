@@ -31,7 +31,8 @@ def timeline(model: ActionModel, recording: Any) -> list[Span]:
     A window counts by its probability, and by how usual its length and extent are for its class.
     """
     clip = model.reader_.tracked(load_clip(recording, model.layout, model.fps))
-    examples, classes = model.examples_, np.array([each.number for each in model.examples_])
+    examples = model.examples_
+    classes = np.array([each.number for each in model.examples_])
     usual, spread = _norms(np.log([clip.fps * each.seconds for each in examples]), classes)
     extents = {
         kind: _norms(np.array([_extent(each.frames[kind]) for each in examples]), classes)
@@ -53,7 +54,9 @@ def timeline(model: ActionModel, recording: Any) -> list[Span]:
         for (start, stop), path, chances in zip(
             some, paths, model.probabilities(paths), strict=True
         ):
-            best, length, kind = chances.argmax(), stop - start, next(iter(path))
+            best = chances.argmax()
+            length = stop - start
+            kind = next(iter(path))
             odd_length = (np.log(length) - usual[best]) / spread[best]
             odd_extent = (_extent(glimpse(path[kind])) - extents[kind][0][best]) / extents[kind][1][
                 best

@@ -30,7 +30,8 @@ class MorphScene:
 
     def picture(self) -> Picture:
         morph = self.morphs[self.number]
-        shape, title = morph.shape(self.time), f"{morph.title}: {morph.caption(self.time)}"
+        shape = morph.shape(self.time)
+        title = f"{morph.title}: {morph.caption(self.time)}"
         shown = shapekit.Shape(self._pose(shape), shape.polygons, shape.appearance)
         return Picture(
             [Panel(shown, title)], slider=Slider("position", self.time, 1, False, self._go)

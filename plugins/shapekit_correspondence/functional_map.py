@@ -69,7 +69,8 @@ class FunctionalMapMatcher:
         values = np.hstack([values, landmark_bumps(proxy, landmarks)])
         values = values / np.sqrt(proxy.areas @ values**2 + 1e-300)
         basis = proxy.basis[:, : self.size].astype(float)
-        weighted, mesh = basis.T * proxy.areas, (proxy.points, proxy.shape.faces)
+        weighted = basis.T * proxy.areas
+        mesh = (proxy.points, proxy.shape.faces)
         slopes = geometry.vertex_gradients(*mesh, basis)
         turned = np.cross(proxy.shape.normals[:, None], geometry.vertex_gradients(*mesh, values))
         products = np.array([(weighted * channel) @ basis for channel in values.T])

@@ -43,7 +43,9 @@ def listed_pairs(path: Path, specimens: list[Specimen], skip_absent: bool = Fals
 
 def sampled_pairs(pairs: Pairs, count: int, seed: int) -> Pairs:
     """A random choice, in which each source comes up about equally often."""
-    random, turns, seen = np.random.default_rng(seed), {}, dict[Specimen, int]()
+    random = np.random.default_rng(seed)
+    turns = {}
+    seen = dict[Specimen, int]()
     for at in random.permutation(len(pairs)):
         turns[at] = seen[pairs[at][0]] = seen.get(pairs[at][0], 0) + 1
     return [pairs[at] for at in sorted(sorted(turns, key=turns.__getitem__)[:count])]

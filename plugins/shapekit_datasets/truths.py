@@ -63,7 +63,8 @@ def landmark_truth(path: Path, names: list[str], shape: shapekit.Shape) -> Truth
     with reading(path):
         points = shapekit.transfer.locate_landmarks(landmarks, shape)[0]
     numbers = np.array([names.index(n) for n in landmarks.names] if names else range(len(points)))
-    placed, kept = np.isfinite(points).all(axis=1), np.flatnonzero(shape.repair.kept)
+    placed = np.isfinite(points).all(axis=1)
+    kept = np.flatnonzero(shape.repair.kept)
     return Truth(kept[KDTree(shape.vertices[kept]).query(points[placed])[1]], numbers[placed])
 
 

@@ -28,10 +28,8 @@ def diffusion_net(weights: Arrays, operators: Arrays, blocks: int, xp: Any) -> A
 def _block(weights: Arrays, operators: Arrays, features: Any, xp: Any) -> Any:
     slopes, count = operators["slopes"], len(operators["values"])
     times = xp.exp(weights["log_times"])
-    coefficients, decay = (
-        operators["projection"] @ features,
-        xp.exp(-operators["values"][:, None] * times),
-    )
+    coefficients = operators["projection"] @ features
+    decay = xp.exp(-operators["values"][:, None] * times)
     diffused = coefficients * decay
     # In units of how far each channel has spread, so that all gradients start out alike in size.
     scaled = diffused * (GRADIENT_GAIN * (times + FINEST_TIME) ** 0.5)

@@ -62,7 +62,8 @@ def make_lesson(
         elif task == "labels":
             answer, group = _labels_on(proxy, specimen), ""
         else:
-            answer, group = _places_on(proxy, specimen, templates), specimen.template
+            answer = _places_on(proxy, specimen, templates)
+            group = specimen.template
         return Example(learner.operators(proxy), answer, group)
 
     examples, labels = in_parallel(example, specimens), list[Any]()
@@ -126,9 +127,11 @@ def _templates(specimens: list[Specimen]) -> dict[str, np.ndarray]:
 def _places_on(proxy: maps.Proxy, specimen: Specimen, templates: dict[str, np.ndarray]) -> Any:
     """Each known point's place, shared among the corners of the proxy's triangle under it."""
     assert specimen.truth
-    (vertices, points), template = specimen.truth(proxy.full), templates[specimen.template]
+    vertices, points = specimen.truth(proxy.full)
+    template = templates[specimen.template]
     known = np.isin(points, np.flatnonzero(np.isfinite(template[:, 0])))
-    vertices, places = proxy.full.repair.clean_vertex[vertices[known]], template[points[known]]
+    vertices = proxy.full.repair.clean_vertex[vertices[known]]
+    places = template[points[known]]
     corners, weights = (each[vertices] for each in proxy.footing)
     sums = np.zeros((len(proxy), 7))
     np.add.at(sums, corners, weights[..., None] * np.insert(places, 6, 1, axis=1)[:, None])

@@ -52,7 +52,8 @@ class LearnedSpectral(Learned):
     def fit(self, lesson: Lesson, plan: Plan) -> shapekit.Model:
         from .metric import descend, discriminant
 
-        random, epochs = np.random.default_rng(plan.seed), plan.epochs or EPOCHS
+        random = np.random.default_rng(plan.seed)
+        epochs = plan.epochs or EPOCHS
         start = discriminant(lesson, self.channels, random)
         for epoch, (responses, loss) in enumerate(descend(lesson, start, epochs, random), 1):
             errors = [

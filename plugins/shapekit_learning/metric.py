@@ -30,7 +30,9 @@ def descend(
     lesson: Lesson, start: np.ndarray, epochs: int, random: np.random.Generator
 ) -> Iterator[tuple[np.ndarray, float]]:
     """Better responses and their loss after each epoch, from each vertex picking its partner."""
-    mixing, momentum, power = FIRST_SCALE * np.eye(start.shape[1]), np.zeros(1), 0.0
+    mixing = FIRST_SCALE * np.eye(start.shape[1])
+    momentum = np.zeros(1)
+    power = 0.0
     for epoch in range(epochs):
         losses = []
         for step in range(epoch * STEPS, (epoch + 1) * STEPS):
@@ -73,7 +75,8 @@ def _sample(
     example: Example, count: int, responses: np.ndarray, random: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
     """Some vertices' descriptors under a jittered spectrum, and their places."""
-    rows, values = random.choice(_known(example), count), example.operators["values"]
+    rows = random.choice(_known(example), count)
+    values = example.operators["values"]
     bands = spline_bands(values * np.exp(random.normal(0, JITTER, len(values))), len(responses))
     return example.operators["squares"][rows] @ (bands @ responses), example.answer[rows]
 

@@ -81,7 +81,8 @@ class Classifying(MeshObjective):
         """The loss, and the share that is wrong."""
         scores, answers, areas = self.run(example, random)
         if not answers.ndim:
-            scores, answers = (areas[:, None] * scores).sum(0, keepdim=True), answers[None]
+            scores = (areas[:, None] * scores).sum(0, keepdim=True)
+            answers = answers[None]
             areas = areas.sum()[None]
         losses = functional.cross_entropy(scores, answers, reduction="none", label_smoothing=0.1)
         return (areas * losses).sum(), (areas * (scores.argmax(1) != answers)).sum()
@@ -98,7 +99,9 @@ class Matching(MeshObjective):
         self, network: Network, lesson: Lesson, classified: list[str], contrastive: bool
     ) -> None:
         super().__init__(network, lesson, network.channels)
-        self.groups, self.classified, self.contrastive = lesson.groups(), classified, contrastive
+        self.groups = lesson.groups()
+        self.classified = classified
+        self.contrastive = contrastive
         self.anchors = [torch.tensor(_anchors(self.groups[name])) for name in classified]
         # With a third axis they go to Adam, as a table should.
         tables = (0.1 * torch.randn(1, len(each), network.channels) for each in self.anchors)

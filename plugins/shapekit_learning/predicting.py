@@ -34,7 +34,8 @@ class Prediction:
 def predict(model: Any, shape: Any) -> Prediction:
     """The class of a shape, or a label for each of its vertices, as the model was trained."""
     network = predictor(model)
-    about, labels = network.trained.about, np.array(network.trained.about["labels"])
+    about = network.trained.about
+    labels = np.array(network.trained.about["labels"])
     if about["task"] == "labels":
         return Prediction(labels, shapekit.describe(shape, network))
     proxy = network.prepare(shapekit.load(shape))

@@ -43,7 +43,8 @@ def fit(objective: Objective, epochs: int, plan: Plan) -> float:
     Each epoch is seeded afresh, so a resumed run ends as an unbroken one does.
     """
     objective.to(best_device())
-    optimisers, identity = _optimisers(objective), f"{objective.identity} {epochs} {plan.seed}"
+    optimisers = _optimisers(objective)
+    identity = f"{objective.identity} {epochs} {plan.seed}"
     done, least, best = _resume(plan.checkpoint, identity, objective, optimisers)
     for epoch in range(done, epochs):
         random = np.random.default_rng([plan.seed, epoch])
@@ -61,7 +62,8 @@ def fit(objective: Objective, epochs: int, plan: Plan) -> float:
         if not np.isfinite(np.sum(losses) + error):
             raise shapekit.ShapekitError("the loss is not a number; check the network and its data")
         if error <= least:
-            least, best = error, {k: v.clone() for k, v in objective.state_dict().items()}
+            least = error
+            best = {k: v.clone() for k, v in objective.state_dict().items()}
         if plan.checkpoint:
             about = {"identity": identity, "done": epoch + 1, "least": least}
             _save(plan.checkpoint, about, objective, optimisers, best)

@@ -70,7 +70,8 @@ def symmetry(
             lines = verdict(found)
         else:
             mirror = shapekit.find_symmetry(shape, *methods, progress=step)
-            found, (facts, lines) = mirror.map, _described(mirror)
+            found = mirror.map
+            facts, lines = _described(mirror)
         step("Measuring asymmetry")
         if output:
             found.save(output, one_based)
@@ -139,7 +140,8 @@ def _described(found: shapekit.Symmetry) -> tuple[dict[str, Any], list[str]]:
         lines.append(f"It is partial: {found.extent:.0%} of the area has a twin.")
     for line, words in ((found.plane, "plane has the normal"), (found.axis, "axis runs along")):
         if line:
-            direction, point = _numbers(line[1], 1), _numbers(line[0], found.shape.area**0.5)
+            direction = _numbers(line[1], 1)
+            point = _numbers(line[0], found.shape.area**0.5)
             lines.append(f"Its {words} {direction}, through {point}.")
     if counts := Counter(map(_title, found.others)):
         lines.append(f"Further: {'; '.join(f'{n} x {title}' for title, n in counts.items())}.")

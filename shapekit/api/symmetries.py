@@ -22,7 +22,8 @@ def find_symmetry(
 
     Other keywords are options of the method.
     """
-    detector, report = plugins().create("detector", method, **options), progress or str
+    detector = plugins().create("detector", method, **options)
+    report = progress or str
     report("Preparing the mesh")
     with single_threaded_blas():
         proxy = proxy_for(detector, load(shape))

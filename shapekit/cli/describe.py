@@ -35,7 +35,8 @@ def describe(
             f"{output}: values are not written in this format; use .npy, .csv or .txt"
         )
     shapekit.plugins().configure(settings or [])
-    compute, shape = as_descriptor(descriptor, model=model), shapekit.load(mesh)
+    compute = as_descriptor(descriptor, model=model)
+    shape = shapekit.load(mesh)
     descriptor = name_of(compute)
     with progress() as step:
         step("Computing the descriptor")

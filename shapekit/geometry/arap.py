@@ -38,7 +38,8 @@ class RigidFit:
         `spread` blurs (n, 9) integrals over the mesh.
         """
         count = len(deformed)
-        covariances, rotations = np.zeros((count, 9), np.float32), np.empty((count, 9))
+        covariances = np.zeros((count, 9), np.float32)
+        rotations = np.empty((count, 9))
         normals, rigid = np.empty((count, 3)), np.zeros((count, 3))
         _covariances(*self._edges, self._spokes, deformed, covariances)
         blurred = spread(covariances)
@@ -56,11 +57,9 @@ def _covariances(
             x = y = z = 0.0
             for at in range(starts[i], starts[i + 1]):
                 step = points[i, row] - points[heads[at], row]
-                x, y, z = (
-                    x + step * spokes[at, 0],
-                    y + step * spokes[at, 1],
-                    z + step * spokes[at, 2],
-                )
+                x = x + step * spokes[at, 0]
+                y = y + step * spokes[at, 1]
+                z = z + step * spokes[at, 2]
             out[i, 3 * row], out[i, 3 * row + 1], out[i, 3 * row + 2] = x, y, z
 
 
@@ -75,7 +74,9 @@ def _rotations(
 ) -> None:
     count = len(normals)
     for i in range(count):
-        s, t, n = vector(frames, i), vector(frames, count + i), vector(frames, 2 * count + i)
+        s = vector(frames, i)
+        t = vector(frames, count + i)
+        n = vector(frames, 2 * count + i)
         normal = _unit(cross(_times(covariances, i, s), _times(covariances, i, t)))
         # The closest rotation to a map between two planes has a closed form.
         a, b = _times(blurred, i, s), _times(blurred, i, t)
@@ -102,7 +103,8 @@ def _rotated_spokes(
     for i in range(len(out)):
         for at in range(starts[i], starts[i + 1]):
             spoke = vector(spokes, at)
-            here, there = _times(rotations, i, spoke), _times(rotations, heads[at], spoke)
+            here = _times(rotations, i, spoke)
+            there = _times(rotations, heads[at], spoke)
             for axis in range(3):
                 out[i, axis] += (here[axis] + there[axis]) / 2
 

@@ -30,11 +30,13 @@ class Cholesky:
         columns = np.repeat(np.arange(len(banded)), np.diff(lower.indptr))
         below = lower.indices != columns
         self._starts = lower.indptr - np.arange(len(banded) + 1)
-        self._rows, self._entries = lower.indices[below], lower.data[below].astype(np.float32)
+        self._rows = lower.indices[below]
+        self._entries = lower.data[below].astype(np.float32)
 
     def solve(self, right: np.ndarray) -> np.ndarray:
         """The (n, d) solutions for (n, d) right-hand sides."""
-        solution, work = np.empty(right.shape, np.float32), aligned_block(len(right))
+        solution = np.empty(right.shape, np.float32)
+        work = aligned_block(len(right))
         right = np.require(right, np.float32, ["C", "W"])
         for first in range(0, right.shape[1], LANES):
             _permute(self.order, right, first, work, True)

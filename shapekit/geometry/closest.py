@@ -16,7 +16,8 @@ def closest_points(
 
     Each search starts at its vertex in `near`. `around` is `faces_around(faces, n)`.
     """
-    triangles, weights = np.empty(len(points), np.int64), np.empty((len(points), 3))
+    triangles = np.empty(len(points), np.int64)
+    weights = np.empty((len(points), 3))
     points, near = np.array(points, float, order="C"), np.array(near, np.int64)
     _walk(np.argsort(near), points, near, vertices, faces, *around, triangles, weights)
     return triangles, weights

@@ -58,7 +58,8 @@ def _decimate(
                 count = len(kept)  # stuck: this was the last pass
             share = 1
         numbers = (np.cumsum(stays) - 1)[goals]
-        faces, merged_into = numbers[faces.compress(faces[:, 0] >= 0, axis=0)], numbers[merged_into]
+        faces = numbers[faces.compress(faces[:, 0] >= 0, axis=0)]
+        merged_into = numbers[merged_into]
         kept, points, quadrics, on_rim = (
             each.compress(stays, axis=0) for each in (kept, points, quadrics, on_rim)
         )

@@ -20,7 +20,8 @@ def geodesic_distances(
     `around` is `faces_around(faces, n)`.
     """
     distances = np.full((len(sources), len(vertices)), np.inf)
-    lengths, limits = _opposite_lengths(vertices, faces), np.full(len(vertices), float(limit))
+    lengths = _opposite_lengths(vertices, faces)
+    limits = np.full(len(vertices), float(limit))
     for source, row in zip(sources, distances, strict=True):
         _march(faces, lengths, *around, int(source), row, limits)
     return distances
@@ -33,11 +34,9 @@ def paired_distances(
     lengths, result = _opposite_lengths(vertices, faces), np.zeros(len(starts))
     order = np.argsort(starts)
     chords = np.linalg.norm(vertices[starts] - vertices[goals], axis=1)
-    reach, distances, limits = (
-        np.ptp(vertices) * 10,
-        np.empty(len(vertices)),
-        np.empty(len(vertices)),
-    )
+    reach = np.ptp(vertices) * 10
+    distances = np.empty(len(vertices))
+    limits = np.empty(len(vertices))
     for group in np.split(order, np.flatnonzero(np.diff(starts[order])) + 1) if len(order) else ():
         limit = 1.5 * chords[group].max()
         while True:

@@ -19,7 +19,8 @@ def laplace_beltrami(
     vertices: np.ndarray, faces: np.ndarray
 ) -> tuple[scipy.sparse.csr_array, np.ndarray]:
     """The (n, n) positive semi-definite stiffness matrix and the (n,) vertex areas."""
-    count, (tails, heads) = len(vertices), half_edges(faces)
+    count = len(vertices)
+    tails, heads = half_edges(faces)
     sides = lengths(vertices.take(tails, axis=0) - vertices.take(heads, axis=0)).reshape(-1, 3)
     slack = (sides @ np.ones(3))[:, None] - 2 * sides
     sides += max(MOLLIFY * sides.mean() - slack.min(), 0)
@@ -34,7 +35,8 @@ def laplace_beltrami(
 
 def _closed_cover(faces: np.ndarray, sides: np.ndarray) -> tuple[np.ndarray, ...]:
     """Its faces, their sides' lengths, and each half-edge's twin. A closed mesh is its own."""
-    (tails, heads), (starts, order) = half_edges(faces), group_half_edges(faces)
+    tails, heads = half_edges(faces)
+    starts, order = group_half_edges(faces)
     following = np.roll(order, -1)  # the next face around the same edge
     following[starts[1:] - 1] = order[starts[:-1]]
     if np.all(np.diff(starts) == 2) and np.array_equal(tails[order], heads[following]):

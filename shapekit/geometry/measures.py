@@ -64,9 +64,11 @@ def gradient_matrix(
     vertices: np.ndarray, faces: np.ndarray, frames: np.ndarray
 ) -> scipy.sparse.csr_array:
     """The (2n, n) matrix of `vertex_gradients` in tangent frames: rows 2i and 2i + 1 are at i."""
-    (hats, areas), count = hat_gradients(vertices, faces), len(vertices)
+    hats, areas = hat_gradients(vertices, faces)
+    count = len(vertices)
     areas = sum_at_vertices(areas, faces, count)
     axes = (frames / np.where(areas > 0, areas, 1)[:, None]).swapaxes(0, 1)
     entries = axes[faces].reshape(-1, 6, 3) @ hats.swapaxes(1, 2)
-    rows, columns = np.repeat(2 * faces[..., None] + [0, 1], 3), np.tile(faces, 6).ravel()
+    rows = np.repeat(2 * faces[..., None] + [0, 1], 3)
+    columns = np.tile(faces, 6).ravel()
     return scipy.sparse.csr_array((entries.ravel(), (rows, columns)), (2 * count, count))

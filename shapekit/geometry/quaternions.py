@@ -8,7 +8,8 @@ def conjugate(turns: np.ndarray) -> np.ndarray:
 
 
 def product(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    (a, b, c, d), (x, y, z, w) = np.moveaxis(first, -1, 0), np.moveaxis(second, -1, 0)
+    a, b, c, d = np.moveaxis(first, -1, 0)
+    x, y, z, w = np.moveaxis(second, -1, 0)
     parts = (
         d * x + a * w + b * z - c * y,
         d * y + b * w + c * x - a * z,

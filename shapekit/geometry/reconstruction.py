@@ -90,7 +90,9 @@ def _smoothed(
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The points moved onto the surface that the guides suggest, its normals, the nearest guide."""
     nearest = np.empty(len(points), np.int64)
-    tree, places, directions = KDTree(guides), np.empty_like(points), np.empty_like(points)
+    tree = KDTree(guides)
+    places = np.empty_like(points)
+    directions = np.empty_like(points)
     for first in range(0, len(points), BLOCK // 8):
         rows = slice(first, first + BLOCK // 8)
         gaps, beside = tree.query(points[rows], count)

@@ -83,7 +83,8 @@ def _against_neighbours(faces: np.ndarray, pairs: np.ndarray) -> np.ndarray:
         return np.zeros(count, bool)
     # Nodes f and f + count are face f as it is and reversed; edges join the sides that agree.
     left, right = pairs.T // 3
-    tails, heads = np.r_[left, left + count], np.r_[right + count * clash, right + count * ~clash]
+    tails = np.r_[left, left + count]
+    heads = np.r_[right + count * clash, right + count * ~clash]
     links = connectivity.graph(tails, heads, (2 * count, 2 * count))
     side_count, sides = connected_components(links, directed=False)
     front, back = sides[:count], sides[count:]

@@ -73,7 +73,9 @@ def _walk(
                         best, lowest = item, gap
             if best == centre:
                 break
-            centre, first, last = best, item_starts[best], item_starts[best + 1]
+            centre = best
+            first = item_starts[best]
+            last = item_starts[best + 1]
         found[i] = best
 
 

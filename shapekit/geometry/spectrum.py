@@ -30,7 +30,8 @@ def solve_spectrum(
     piece_count, labels = connected_components(laplacian, directed=False)
     if piece_count == 1:
         return _solve_connected(laplacian, areas, count)
-    order, ends = np.argsort(labels, kind="stable"), np.cumsum(np.bincount(labels))
+    order = np.argsort(labels, kind="stable")
+    ends = np.cumsum(np.bincount(labels))
     grouped = laplacian[order][:, order]
     wanted = max(count - piece_count + 1, 1)  # the others' zero eigenvalues come first
     found = []
@@ -140,7 +141,8 @@ def _block_lanczos(
             continue
         with single_threaded_blas():
             values, mixtures = scipy.linalg.eigh(projected[:end, :end], driver="evd")
-        values, mixtures = values[: -count - 1 : -1], mixtures[:, : -count - 1 : -1]
+        values = values[: -count - 1 : -1]
+        mixtures = mixtures[:, : -count - 1 : -1]
         residuals = coupling @ mixtures[last] / values
         if np.linalg.norm(residuals, axis=0).max() < RESIDUAL:
             # Adding the residuals applies the operator once more, for free.

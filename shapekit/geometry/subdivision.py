@@ -12,7 +12,8 @@ def subdivide(vertices: np.ndarray, faces: np.ndarray) -> tuple[np.ndarray, np.n
     """
     ends = np.sort(np.column_stack(half_edges(faces)), axis=1)
     firsts, edge_numbers = distinct_rows(ends)
-    (a, b, c), (ab, bc, ca) = faces.T, (len(vertices) + edge_numbers.reshape(-1, 3)).T
+    a, b, c = faces.T
+    ab, bc, ca = (len(vertices) + edge_numbers.reshape(-1, 3)).T
     return (
         np.vstack([vertices, vertices[ends[firsts]].mean(axis=1)]),
         np.column_stack([a, ab, ca, b, bc, ab, c, ca, bc, ab, bc, ca]).reshape(-1, 3),

@@ -19,7 +19,9 @@ BLOCK = 2**16  # points at a time
 
 def triangulate(points: np.ndarray, normals: np.ndarray) -> np.ndarray:
     """(m, 3) faces that do not overlap, wound about the normals. Small gaps remain."""
-    tree, (xs, ys), proposed = KDTree(points), tangent_frames(normals), []
+    tree = KDTree(points)
+    xs, ys = tangent_frames(normals)
+    proposed = []
     for first in range(0, len(points), BLOCK):
         beside = tree.query(points[first : first + BLOCK], min(NEIGHBOURS, len(points)))[1]
         proposed.append(_stars(points, normals, xs, ys, first, beside))

@@ -37,5 +37,6 @@ def area_from_above(a: Vector, b: Vector, c: Vector) -> float:
 def weights_from_above(a: Vector, b: Vector, c: Vector, x: float, y: float) -> Vector:
     """The corners' weights in the point of a triangle's plane at this x and y."""
     area = area_from_above(a, b, c)
-    v, w = area_from_above(a, (x, y, 0.0), c) / area, area_from_above(a, b, (x, y, 0.0)) / area
+    v = area_from_above(a, (x, y, 0.0), c) / area
+    w = area_from_above(a, b, (x, y, 0.0)) / area
     return 1 - v - w, v, w

@@ -36,14 +36,16 @@ def cracks(vertices: np.ndarray, faces: np.ndarray, boundary: np.ndarray) -> np.
     edges = np.maximum(edges, NEEDLE * np.median(edges))
     np.minimum.at(reach, ends.ravel(), np.tile(CRACK * edges, 2))
     gaps, beside = KDTree(vertices[rim]).query(vertices[rim], 10, distance_upper_bound=widest)
-    here, there = np.broadcast_to(rim[:, None], gaps.shape), rim.take(beside, mode="clip")
+    here = np.broadcast_to(rim[:, None], gaps.shape)
+    there = rim.take(beside, mode="clip")
     close = gaps < np.minimum(reach[here], reach[there])
     return _joined(len(vertices), here[close], there[close])
 
 
 def doubles(vertices: np.ndarray, faces: np.ndarray, boundary: np.ndarray) -> np.ndarray:
     """Vertices of pieces that are there twice over, as in a mesh exported with two sides."""
-    welded, shadows = np.arange(len(vertices)), np.sort(vertices @ [1, np.e, np.pi])
+    welded = np.arange(len(vertices))
+    shadows = np.sort(vertices @ [1, np.e, np.pi])
     if np.count_nonzero(shadows[1:] == shadows[:-1]) < 3:  # the usual case, and quick to establish
         return welded
     firsts, numbers = connectivity.distinct_rows(vertices)

@@ -31,7 +31,8 @@ class OneWay:
         """All that can be said without the shapes."""
         count = len(indices)
         weights = np.where(indices[:, None] >= 0, [1.0, 0, 0], np.nan)
-        corners, unknown = np.tile(indices[:, None], 3), np.full((count, 3), np.nan)
+        corners = np.tile(indices[:, None], 3)
+        unknown = np.full((count, 3), np.nan)
         return cls("", indices, np.full(count, -1), corners, weights, unknown, unknown[:, 0])
 
 
@@ -44,7 +45,8 @@ class StoredMap:
 
 
 def write_map(path: PathLike, stored: StoredMap, one_based: bool = False) -> None:
-    suffix, indices = Path(path).suffix.lower(), stored.forward.indices + one_based
+    suffix = Path(path).suffix.lower()
+    indices = stored.forward.indices + one_based
     with writing(path) as file:
         if suffix == ".npz":
             sides = {"source": stored.forward, "target": stored.backward}

@@ -50,7 +50,8 @@ def read_obj(path: Path) -> Shape:
     del text
     vertex_lines, uv_lines, face_lines = map(lines.numbers, (b"v", b"vt", b"f"))
     check_counts(len(vertex_lines), len(face_lines))
-    vertices, corners = Rows.parse(lines.text(vertex_lines, b"v")), lines.text(face_lines, b"f")
+    vertices = Rows.parse(lines.text(vertex_lines, b"v"))
+    corners = lines.text(face_lines, b"f")
     sizes = word_counts(corners)[1:]
     if len(vertices.sizes) < len(vertex_lines) or not sizes.all():
         raise ShapekitError("it has an empty 'v' or 'f' line; save or copy it again")
@@ -97,11 +98,13 @@ def _used_materials(
 
 def write_obj(shape: Shape, path: Path) -> None:
     """Materials go beside it, in `NAME.obj.mtl` and `NAME.obj.0.png`."""
-    look, (sizes, vertex_ids) = shape.appearance, shape.polygons
+    look = shape.appearance
+    sizes, vertex_ids = shape.polygons
     rows = shape.vertices
     if look.colors is not None:
         rows = np.hstack([rows, np.round(look.colors / 255, 4)])
-    text, corners = format_rows("v ", rows), list(map(str, (vertex_ids + 1).tolist()))
+    text = format_rows("v ", rows)
+    corners = list(map(str, (vertex_ids + 1).tolist()))
     if look.uvs is not None:
         firsts, uv_ids = geometry.distinct_rows(look.uvs)
         text += format_rows("vt ", look.uvs[firsts])

@@ -48,7 +48,8 @@ def read_off(path: Path) -> Shape:
 
 
 def write_off(shape: Shape, path: Path) -> None:
-    (sizes, corners), colors = shape.polygons, shape.appearance.colors
+    sizes, corners = shape.polygons
+    colors = shape.appearance.colors
     rows = shape.vertices
     if colors is not None:
         rows = np.hstack([rows, colors, np.full((len(rows), 1), 255)], dtype=object)

@@ -39,7 +39,8 @@ def read_ply(path: Path) -> Shape:
     if not end or start[:3].lower() != b"ply":
         raise ShapekitError("its PLY header is missing or cut short; save or copy it again")
     header = start[: end.start()]
-    elements, is_binary = _parse_header(header), re.search(rb"[\r\n]\s*format\s+binary", header)
+    elements = _parse_header(header)
+    is_binary = re.search(rb"[\r\n]\s*format\s+binary", header)
     counts = {element.name: element.count for element in elements}
     check_counts(counts.get("vertex", 0), counts.get("face", 0))
     if not is_binary:
@@ -48,7 +49,8 @@ def read_ply(path: Path) -> Shape:
         raise cut_short(sum(counts.values()), "entries")
     tables = (_read_binary if is_binary else _read_text)(elements, read_ascii(path)[end.end() :])
 
-    vertex, face = tables.get("vertex", {}), tables.get("face") or tables.get("tristrips", {})
+    vertex = tables.get("vertex", {})
+    face = tables.get("face") or tables.get("tristrips", {})
     points = _stack(vertex, "x y z")
     if points is None:
         raise ShapekitError("it has no vertices with x, y and z; export it again")
@@ -92,8 +94,10 @@ def _read_text(elements: list[_Element], body: bytes) -> dict[str, Columns]:
     tables: dict[str, Columns] = {}
     for element in elements:
         what = f"{element.name} entries"
-        rows, first = all_rows.section(first, element.count, what), first + element.count
-        columns, skip = tables.setdefault(element.name, {}), np.zeros(element.count, int)
+        rows = all_rows.section(first, element.count, what)
+        first = first + element.count
+        columns = tables.setdefault(element.name, {})
+        skip = np.zeros(element.count, int)
         for name, _, size_type in element.properties:
             sizes = np.ones(element.count)
             if size_type:
@@ -120,7 +124,9 @@ def _read_binary(elements: list[_Element], body: bytes) -> dict[str, Columns]:
                     sizes = rows[f"{name} sizes"]
                     rows = rows[: (sizes != sizes[0]).argmax() or None]
             batches.append(rows)
-            left, offset, window = left - len(rows), offset + rows.nbytes, 4 * len(rows)
+            left = left - len(rows)
+            offset = offset + rows.nbytes
+            window = 4 * len(rows)
         tables[element.name] = {
             name: np.concatenate([rows[name].ravel() for rows in batches])
             for name in layout.names or ()
@@ -175,7 +181,8 @@ def _appearance(
 
 def write_ply(shape: Shape, path: Path) -> None:
     """Binary, with UVs and textures as MeshLab has them."""
-    look, (sizes, corners) = shape.appearance, shape.polygons
+    look = shape.appearance
+    sizes, corners = shape.polygons
     textured = [i for i, material in enumerate(look.materials) if material.texture]
     header = ["ply", "format binary_little_endian 1.0"]
     header += [f"comment TextureFile {write_texture(look.materials[i], path, i)}" for i in textured]

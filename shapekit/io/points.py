@@ -48,7 +48,9 @@ def read_landmarks(path: PathLike) -> Landmarks:
 
 def write_landmarks(path: PathLike, landmarks: Landmarks) -> None:
     """In the form that the suffix asks for. A table keeps its other columns."""
-    suffix, values, table = Path(path).suffix.lower(), landmarks.values, landmarks.table
+    suffix = Path(path).suffix.lower()
+    values = landmarks.values
+    table = landmarks.table
     if suffix == ".npy":
         return write_field(path, values if values.shape[1] == 3 else values[:, 0])
     if is_slicer(path):

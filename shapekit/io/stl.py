@@ -19,10 +19,8 @@ _DAMAGED = "it is cut short, or is not an STL file; save or copy it again"
 def read_stl(path: Path) -> Shape:
     with path.open("rb") as file:
         field = file.read(84)[80:]
-    count, (room, odd) = (
-        int.from_bytes(field, "little"),
-        divmod(max(path.stat().st_size - 84, 0), _FACET.itemsize),
-    )
+    count = int.from_bytes(field, "little")
+    room, odd = divmod(max(path.stat().st_size - 84, 0), _FACET.itemsize)
     # A binary header may also start with "solid", but only a binary count has a zero byte.
     if b"\0" in field or (count, odd) == (room, 0):
         count = count or room  # a writer that streams may never fill it in

@@ -90,7 +90,8 @@ def parse_table(path: Path, gaps: bool = False) -> Table:
     model = len(kinds) - 1 - kinds[::-1].index(numeric)
 
     first = next(i for i, row in enumerate(rows) if not _is_title(row, rows[model]))
-    width, titles = max(map(len, rows[first:])), rows[first - 1] if first else []
+    width = max(map(len, rows[first:]))
+    titles = rows[first - 1] if first else []
     header = (titles + [""] * width)[:width] if numeric[-1] < len(titles) else []
     always = set.intersection(*map(set, filter(None, set(kinds[first:]))))
     numeric = tuple(i for i in numeric if i in always or not _holds_names(i, header, numeric))

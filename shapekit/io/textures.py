@@ -28,7 +28,8 @@ def check_textures(look: Appearance) -> None:
 
 def write_texture(material: Material, mesh_path: Path, number: int) -> str:
     """Copy the material's image beside a mesh, unchanged, and return the copy's name."""
-    texture, kind = material.texture or b"", open_texture(material).format.lower()
+    texture = material.texture or b""
+    kind = open_texture(material).format.lower()
     name = f"{mesh_path.name}.{number}.{kind.replace('jpeg', 'jpg')}"
     with writing(mesh_path.with_name(name)) as file:
         file.write(texture if isinstance(texture, bytes) else texture.read_bytes())

@@ -31,7 +31,8 @@ def to_trimeshes(shape: Shape) -> list[Any]:
     """A mesh for each material."""
     import trimesh
 
-    look, (originals, uvs, faces) = shape.appearance, split_at_seams(shape)
+    look = shape.appearance
+    originals, uvs, faces = split_at_seams(shape)
     colors = None if look.colors is None else look.colors[originals]
     if shape.is_cloud:
         return [trimesh.PointCloud(shape.vertices, colors)]

@@ -29,11 +29,9 @@ def zoomout(found: ProxyMap, sizes: Iterable[int], orthogonal: bool = True) -> P
     """
     source, target = found.pair.source, found.pair.target
     for size in sizes:
-        here, there, matrix = (
-            source.basis[:, :size],
-            target.basis[:, :size],
-            to_functional(found, size),
-        )
+        here = source.basis[:, :size]
+        there = target.basis[:, :size]
+        matrix = to_functional(found, size)
         if orthogonal:
             left, _, right = np.linalg.svd(matrix + to_functional(found.reverse, size).T)
             found = found.walked(here @ (left @ right), there)

@@ -87,17 +87,13 @@ def _one_way(found: ProxyMap, landing: Places, pins: np.ndarray) -> OneWay:
         images[:, :3].copy(), corners, weights, _reach(found.pair)[main]
     )
     carried = geometry.interpolate(np.column_stack([images, confidence(found)]), corners, weights)
-    points, certainty = (
-        carried[:, :3] + heights[:, None] * carried[:, 3:6],
-        carried[:, 6].clip(0, 1),
-    )
+    points = carried[:, :3] + heights[:, None] * carried[:, 3:6]
+    certainty = carried[:, 6].clip(0, 1)
     certainty[found.shared_areas()[0][main] == 0] = -1
     near = target.origin[geometry.heaviest_corner(*landing)[main]]
 
-    pinned, goals = (
-        source.full.repair.clean_vertex[pins[:, 0]],
-        target.full.repair.clean_vertex[pins[:, 1]],
-    )
+    pinned = source.full.repair.clean_vertex[pins[:, 0]]
+    goals = target.full.repair.clean_vertex[pins[:, 1]]
     points[pinned], near[pinned], certainty[pinned] = target.full.clean.vertices[goals], goals, 1
     return _place_on(target.full, source.full, points, near, certainty)
 

@@ -152,7 +152,8 @@ def distinct(candidates: Iterable[ProxyMap], most: int, apart: float = 0.04) -> 
     earlier: dict[bool, list[np.ndarray]] = {False: [], True: []}
 
     def is_new(found: ProxyMap) -> bool:
-        image, others = found.pair.target.points[found.forward], earlier[found.mirrored]
+        image = found.pair.target.points[found.forward]
+        others = earlier[found.mirrored]
         if others and (geometry.lengths(others - image) @ found.pair.source.areas).min() < apart:
             return False
         others.append(image)

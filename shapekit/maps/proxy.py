@@ -96,7 +96,8 @@ class Proxy:
         """(n, 2) bands of mean curvature, standardised: ridges and cusps, then broad form."""
         bending = np.einsum("ij,ij->i", self.shape.laplacian @ self.points, self.shape.normals) / 2
         detail = self.blur(np.arcsinh(self.spread(bending, 1e-5) / 20), 1e-4)
-        form, weights = self.blur(detail, 1e-3), self.typical_areas / self.typical_areas.sum()
+        form = self.blur(detail, 1e-3)
+        weights = self.typical_areas / self.typical_areas.sum()
         bands = np.column_stack([detail - form, form - weights @ form])
         return bands / np.sqrt(weights @ bands**2 + 1e-4)
 

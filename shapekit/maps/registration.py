@@ -43,7 +43,8 @@ def register(found: ProxyMap, schedule: Schedule = SCHEDULE) -> ProxyMap:
     points, is_rough = found.deformed, found.deformed is None
     if points is None:
         held, stiffness = target.points[found.forward], schedule[0][0]
-        points, solve = source.blur(held, 1e-4).astype(float), _solver(found, stiffness)
+        points = source.blur(held, 1e-4).astype(float)
+        solve = _solver(found, stiffness)
         for _ in range(SETTLING_STEPS):
             points = solve(held, local_step(points, stiffness)[1])
 
@@ -52,7 +53,8 @@ def register(found: ProxyMap, schedule: Schedule = SCHEDULE) -> ProxyMap:
     guides = [GUIDE_WEIGHT * each for each in found.guiding_features()]
     ahead = points
     for stiffness, steps in schedule:
-        solve, normal_weight = _solver(found, stiffness), NORMAL_WEIGHT * stiffness**0.5
+        solve = _solver(found, stiffness)
+        normal_weight = NORMAL_WEIGHT * stiffness**0.5
         on_target = np.hstack(
             [target.points, normal_weight * target.shape.normals, guides[1]], dtype=np.float32
         )
@@ -82,7 +84,8 @@ def register_both_ways(found: ProxyMap, schedule: Schedule = SCHEDULE) -> ProxyM
 def _solver(found: ProxyMap, stiffness: float) -> Callable[[np.ndarray, np.ndarray], np.ndarray]:
     """The points that best balance their goals, the landmarks, and a rigid shape's Laplacian."""
     pair, areas = found.pair, found.shared_areas()[0]
-    source, (pinned, pins) = pair.source, pair.landmarks.T
+    source = pair.source
+    pinned, pins = pair.landmarks.T
     solve: Callable[[np.ndarray], np.ndarray] = partial(source.spread, time=stiffness)
     pulls = np.zeros((len(source), 3))
     if len(pinned) or found.overlap:
@@ -113,7 +116,8 @@ def _goals(
         j = forward[link] if outward else link - len(forward)
         gap = minus(vector(target_points, j), vector(points, i))
         normal = vector(target_normals, j)
-        weight, across = areas[i] if outward else target_areas[j], (1 - GRIP) * dot(gap, normal)
+        weight = areas[i] if outward else target_areas[j]
+        across = (1 - GRIP) * dot(gap, normal)
         totals[i] += weight
         for axis in range(3):
             goals[i, axis] += weight * (GRIP * gap[axis] + across * normal[axis])

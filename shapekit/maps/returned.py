@@ -33,7 +33,8 @@ def checked_map(found: object, pair: Pair) -> ProxyMap:
     if not found.pair.is_of(pair) and found.pair is not pair.coarse:
         raise ValueError("a map must be on the pair that was given, or on its `coarse`")
     ends = found.pair.source, found.pair.target
-    forward, backward = checked(found.forward, *ends), checked(found.backward, *ends[::-1])
+    forward = checked(found.forward, *ends)
+    backward = checked(found.backward, *ends[::-1])
     sizes = [len(pair.source), len(pair.target)]
     for arrays in (found.guide, found.overlap):
         if arrays and (list(map(len, arrays)) != sizes or arrays[0][0].size != arrays[1][0].size):

@@ -61,7 +61,8 @@ def agreement(found: ProxyMap) -> float:
         return 0.0
 
     def one_way(way: ProxyMap) -> float:
-        (here, there), points = way.guiding_features(), way.pair.target.points
+        here, there = way.guiding_features()
+        points = way.pair.target.points
         areas = way.shared_areas()[0]
         few = np.flatnonzero(areas)[::SPARSELY]
         gaps = points[geometry.nearest(here[few], there)] - points[way.forward[few]]

@@ -48,7 +48,8 @@ def _reflects(source: Shape, target: Shape, indices: np.ndarray) -> bool:
 
 
 def _at_vertices(source: Shape, target: Shape, indices: np.ndarray) -> OneWay:
-    bare, slot_of = OneWay.of_indices(indices), np.full(len(target.vertices) + 1, -1)
+    bare = OneWay.of_indices(indices)
+    slot_of = np.full(len(target.vertices) + 1, -1)
     slot_of[target.faces.ravel()] = np.arange(target.faces.size)
     slots = slot_of[indices]
     on_face = (slots >= 0)[:, None]

@@ -25,7 +25,8 @@ def measure_asymmetry(found: maps.Correspondence, rigid: bool = False) -> Asymme
     """
     source, target = found.shapes
     proxy = maps.prepare(source)
-    samples, points = source.repair.original_vertex[proxy.origin], proxy.points * proxy.size
+    samples = source.repair.original_vertex[proxy.origin]
+    points = proxy.points * proxy.size
     under, shares = source.closest_points(proxy.shape.vertices, samples)
     goals = geometry.interpolate(found.points, source.faces[under], shares)
     known, near = np.isfinite(goals[:, 0]), np.maximum(found.indices, 0)

@@ -39,7 +39,8 @@ def zero_curves(shape: Shape, values: np.ndarray) -> list[np.ndarray]:
 
     A closed one ends on its first point.
     """
-    vertices, (tails, heads) = shape.clean.vertices, geometry.half_edges(shape.clean.faces)
+    vertices = shape.clean.vertices
+    tails, heads = geometry.half_edges(shape.clean.faces)
     cut = (values[tails] > 0) != (values[heads] > 0)  # two in each face that it crosses
     ends, numbers = np.unique(np.sort([tails[cut], heads[cut]], 0), axis=1, return_inverse=True)
     shares = values[ends[0]] / (values[ends[0]] - values[ends[1]])
@@ -48,7 +49,8 @@ def zero_curves(shape: Shape, values: np.ndarray) -> list[np.ndarray]:
         (np.ones(len(numbers) // 2), numbers.reshape(-1, 2).T), (len(points), len(points))
     )
     links += links.T
-    pieces, degrees = csgraph.connected_components(links)[1], np.diff(links.indptr)
+    pieces = csgraph.connected_components(links)[1]
+    degrees = np.diff(links.indptr)
     curves = []
     for members in (np.flatnonzero(pieces == piece) for piece in np.unique(pieces)):
         start = members[degrees[members].argmin()]

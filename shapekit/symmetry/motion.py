@@ -52,7 +52,9 @@ class Motion:
 def rigid_motion(found: maps.ProxyMap, proxy: maps.Proxy) -> Motion | None:
     """The symmetry of `proxy` that a map of it onto itself is, if it is a rigid one."""
     found = coarsened(found)
-    points, goals, weights = proxy.coarse.points, found.images, found.shared_areas()[0]
+    points = proxy.coarse.points
+    goals = found.images
+    weights = found.shared_areas()[0]
     centre, image = (np.average(each, 0, weights) for each in (points, goals))
     matrix = geometry.closest_rotation(
         (goals - image).T * weights @ (points - centre), found.mirrored

@@ -19,7 +19,8 @@ def carry_points(found: maps.Correspondence, points: ArrayLike) -> np.ndarray:
     """(p, 3) points on or near the source, on the target. NaN where there is no match."""
     source, target = found.shapes
     points = np.asarray(points, float).reshape(-1, 3)
-    carried, given = np.full_like(points, np.nan), np.flatnonzero(np.isfinite(points).all(axis=1))
+    carried = np.full_like(points, np.nan)
+    given = np.flatnonzero(np.isfinite(points).all(axis=1))
     triangles, weights = source.closest_points(points[given])
     matched, *places = carry_places(found, source.faces[triangles], weights)
     carried[given[matched]] = target.point_at(*places)

@@ -17,7 +17,8 @@ def carry_texture(found: maps.Correspondence) -> Shape:
     A polygon takes all its UVs from one side of any seam, the side under its middle. Its other
     corners stop at the seam, so that it never spans the image between two charts.
     """
-    (source, target), back = found.shapes, found.reverse
+    source, target = found.shapes
+    back = found.reverse
     check_has_texture(source)
     check_takes_texture(target)
     sizes, corners = target.polygons
@@ -28,7 +29,8 @@ def carry_texture(found: maps.Correspondence) -> Shape:
     middles = corners.take(thirds, mode="clip"), np.full((len(sizes), 3), 1 / 3)
     matched, middle_triangles, middle_weights = carry_places(back, *middles)
 
-    anchors, anchor_points = np.zeros(len(sizes), int), np.zeros((len(sizes), 3))
+    anchors = np.zeros(len(sizes), int)
+    anchor_points = np.zeros((len(sizes), 3))
     anchors[matched] = middle_triangles
     anchor_points[matched] = source.point_at(middle_triangles, middle_weights)
     goals = np.where(back.matched[corners, None], back.points[corners], anchor_points[polygon_of])

@@ -44,7 +44,8 @@ def _sampled_texture(found: maps.Correspondence) -> np.ndarray:
     """The colour of the target's materials at each source vertex's match."""
     target = found.shapes[1]
     look, colors = target.appearance, np.full((len(found.indices), 3), np.nan)
-    fans, numbers = target.polygons.fans(), target.face_materials[found.triangles]
+    fans = target.polygons.fans()
+    numbers = target.face_materials[found.triangles]
     for number, material in enumerate(look.materials):
         here = (found.triangles >= 0) & (numbers == number)
         colors[here] = 255 * np.clip(material.color or (1, 1, 1), 0, 1)

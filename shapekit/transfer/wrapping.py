@@ -34,10 +34,12 @@ def wrap(found: maps.Correspondence) -> Shape:
         (points - points.mean(axis=0)).T @ template.vertices, found.mirrored
     )
     vertices = source.lift(points) + offsets @ turn.T * growth**0.5
-    (sizes, corners), look = source.polygons, source.appearance.without_missing_textures()
+    sizes, corners = source.polygons
+    look = source.appearance.without_missing_textures()
     if not found.mirrored:
         return Shape(vertices, source.polygons, look)
-    starts, lengths = np.repeat(np.cumsum(sizes) - sizes, sizes), np.repeat(sizes, sizes)
+    starts = np.repeat(np.cumsum(sizes) - sizes, sizes)
+    lengths = np.repeat(sizes, sizes)
     backwards = starts + (starts - np.arange(len(corners))) % lengths
     look = replace(look, uvs=None if look.uvs is None else look.uvs[backwards])
     return Shape(vertices, Polygons(sizes, corners[backwards]), look)

@@ -86,7 +86,8 @@ class PairScene:
         return keys | {"m": ("rematch", self._rematch), "s": ("save", self._save)}
 
     def click(self, panel: int, vertex: int | None) -> None:
-        earlier, self.picked = self.picked, None if vertex is None else (panel, vertex)
+        earlier = self.picked
+        self.picked = None if vertex is None else (panel, vertex)
         if vertex is None:
             self.status = ""
         elif not self.is_marking:

@@ -17,7 +17,8 @@ def posed(shape: Shape, up: str | None = None, turn: float = 0) -> np.ndarray:
         up = "y"  # by its specification
     if up is None:
         # Files have y or z up. An animal is longer than it is tall, but not by very much.
-        thinnest, (lower, higher) = extents.argmin(), 1 + np.argsort(extents[1:])
+        thinnest = extents.argmin()
+        lower, higher = 1 + np.argsort(extents[1:])
         upright = thinnest > 0 or extents[higher] > 2.5 * extents[lower]
         up = "xyz"[3 - thinnest if thinnest else higher if upright else lower]
     if up.lower().removeprefix("-") not in _AXES:
@@ -40,13 +41,16 @@ def facing_alike(found: maps.Correspondence, target_points: np.ndarray) -> np.nd
     A mirror image stands as its reflection would.
     """
     source, target = found.shapes
-    goals, matched = found.pull(target_points), found.matched & source.repair.kept
+    goals = found.pull(target_points)
+    matched = found.matched & source.repair.kept
     scale = (geometry.face_areas(target_points, target.faces).sum() / source.area) ** 0.5
     points = scale * (source.vertices - source.clean.vertices.mean(axis=0))
     areas = geometry.sum_at_vertices(
         geometry.face_areas(points, source.faces), source.faces, len(points)
     )
-    here, there, weights = points[matched], goals[matched], areas[matched] + 1e-12
+    here = points[matched]
+    there = goals[matched]
+    weights = areas[matched] + 1e-12
     here, there = (each - np.average(each, axis=0, weights=weights) for each in (here, there))
     trust = weights
     for _ in range(5):  # so that the trunk decides, and not limbs that moved

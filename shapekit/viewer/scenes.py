@@ -59,7 +59,8 @@ def _mesh_scene(
         name, values = "eigenfunction", shape.spectrum(eigenfunctions).vectors
         channel = min(1, eigenfunctions - 1) if channel is None else channel  # 0 is constant
     elif isinstance(values, str | os.PathLike):
-        name, (values, header) = Path(values).name, io.read_field(values, shape, labels=True)
+        name = Path(values).name
+        values, header = io.read_field(values, shape, labels=True)
     if values is None:
         return MeshScene(shape, posed(shape, up, turn), None, [], 0)
     values = np.atleast_1d(values)
@@ -104,10 +105,8 @@ def _pair_scene(
         method = plugins().create("matcher", method, model=model)
     found = subject if isinstance(subject, maps.Correspondence) else None
     shapes = found.shapes if found else (load(subject), load(target))
-    points, pins = (
-        posed(shapes[1], up, turn),
-        checked_landmarks(landmarks, *shapes, first=one_based),
-    )
+    points = posed(shapes[1], up, turn)
+    pins = checked_landmarks(landmarks, *shapes, first=one_based)
     if output:
         check_output(output, [shape.path for shape in shapes])
     if isinstance(truth, str) and truth == "same-order":

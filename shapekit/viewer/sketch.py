@@ -25,7 +25,8 @@ def sketch(
     `colors` run from 0 to 255: one for the mesh, or one a vertex.
     """
     side = OVERSAMPLING * pixels
-    canvas, depths = np.full((side, side, 3), 255, np.uint8), np.full((side, side), -np.inf)
+    canvas = np.full((side, side, 3), 255, np.uint8)
+    depths = np.full((side, side), -np.inf)
 
     def on_canvas(places: ArrayLike) -> np.ndarray:
         return side * (np.reshape(places, (-1, 3)) * [1, -1, 1] + 0.5)

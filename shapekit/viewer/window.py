@@ -158,7 +158,8 @@ class Window:
 
     def _draw_panel(self, side: int, panel: Panel) -> None:
         shape = panel.shape
-        look, (originals, uvs, faces) = shape.appearance, io.split_at_seams(shape)
+        look = shape.appearance
+        originals, uvs, faces = io.split_at_seams(shape)
         if len(faces):  # VTK lights a face that is wound inward from behind
             inward = shape.repair.original_face[shape.repair.flipped]
             faces = faces.copy()
@@ -242,7 +243,8 @@ class Window:
 
     def _aim_links(self) -> None:
         """Each panel draws every line towards where the other panel shows its far end."""
-        camera, (width, height) = self.plotter.camera, self.plotter.window_size
+        camera = self.plotter.camera
+        width, height = self.plotter.window_size
         right = np.cross(camera.direction, camera.up)
         across = right / np.linalg.norm(right) * camera.parallel_scale * width / height
         for side, (lines, links) in enumerate(self._links):

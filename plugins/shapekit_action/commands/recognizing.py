@@ -147,7 +147,9 @@ def predict(
     """Name the action in each CLIP."""
     if output:
         check_output(output, [model, layout, *clips])
-    fitted, rows, lines = shapekit_action.load_action_model(model), list[dict[str, Any]](), []
+    fitted = shapekit_action.load_action_model(model)
+    rows = list[dict[str, Any]]()
+    lines = []
     table: list[list[Any]] = [["file", *["start", "stop"] * timeline, "label", "probability"]]
     with progress() as step:
         for given in [tuple(clips)] if together else clips:

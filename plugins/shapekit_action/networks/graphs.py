@@ -71,7 +71,8 @@ class _Block(nn.Module):
             )
             for at, d in enumerate(dilations)
         )
-        self.norms, self.skip = nn.ModuleList([_Norm(made), _Norm(made)]), nn.Linear(given, made)
+        self.norms = nn.ModuleList([_Norm(made), _Norm(made)])
+        self.skip = nn.Linear(given, made)
 
     def forward(self, features: torch.Tensor) -> torch.Tensor:
         mixed = self.norms[0](self.spatial(features)).relu().permute(0, 3, 1, 2)

@@ -27,10 +27,8 @@ class StLstm(nn.Module):
 class _Cell(nn.Module):
     def __init__(self, width: int) -> None:
         super().__init__()
-        self.from_input, self.from_context = (
-            nn.Linear(width, 6 * width),
-            nn.Linear(2 * width, 6 * width, False),
-        )
+        self.from_input = nn.Linear(width, 6 * width)
+        self.from_context = nn.Linear(2 * width, 6 * width, False)
 
     def forward(self, grid: torch.Tensor) -> torch.Tensor:
         """From (clips, frames, steps, width), the (clips, steps, width) states at the last frame.
@@ -49,10 +47,8 @@ class _Cell(nn.Module):
             )
             context = self.from_context(torch.cat([state, earlier], dim=2))
             sizes = [4 * grid.shape[3], grid.shape[3], grid.shape[3]]
-            (gates, news, seen), (more, more_news, expected) = (
-                given.split(sizes, 2),
-                context.split(sizes, 2),
-            )
+            gates, news, seen = given.split(sizes, 2)
+            more, more_news, expected = context.split(sizes, 2)
             let_in, keep_space, keep_time, let_out = (gates + more).sigmoid().chunk(4, dim=2)
             trust = torch.exp(-TRUST * (seen.tanh() - expected.tanh()) ** 2)
             kept = keep_space * memory + keep_time * remembered

@@ -16,7 +16,8 @@ def fit_svm(vectors: np.ndarray, classes: np.ndarray, strength: float = 1.0) -> 
     centred = (vectors - centre).astype(np.float32)
     products = (centred @ centred.T).astype(float)
     scale = np.trace(products) / len(products) + 1e-300
-    duals, offsets = np.zeros((classes.max() + 1, len(classes)), np.float32), []
+    duals = np.zeros((classes.max() + 1, len(classes)), np.float32)
+    offsets = []
     for number, dual in enumerate(duals):
         svm = SVC(kernel="precomputed", C=strength).fit(products / scale, classes == number)
         dual[svm.support_] = svm.dual_coef_[0] / scale

@@ -87,7 +87,8 @@ def _upper_mask(size: int) -> np.ndarray:
 @cache
 def _filters(channels: int, count: int) -> np.ndarray:
     # Stored models depend on these, and only this generator's stream is promised never to change.
-    random, size = np.random.RandomState(0), (len(DILATIONS), TAPS, channels, count)
+    random = np.random.RandomState(0)
+    size = (len(DILATIONS), TAPS, channels, count)
     used = random.rand(size[0], 1, channels, count) < random.choice([2, 4, 12], count) / channels
     weights = random.normal(size=size) * used
     weights -= weights.mean(axis=1, keepdims=True) * (random.rand(count) < 0.7)

@@ -15,7 +15,8 @@ def fit_transitions(emissions: list[np.ndarray]) -> np.ndarray:
     for _ in range(ROUNDS):
         counts = np.zeros((count, count))
         for each in emissions:
-            (forward, scales), odds = _forward(chain, each), _odds(each)
+            forward, scales = _forward(chain, each)
+            odds = _odds(each)
             backward = np.ones_like(forward)
             for at in range(len(each) - 1, 0, -1):
                 backward[at - 1] = chain[:-1] @ (odds[at] * backward[at]) / scales[at]
@@ -37,7 +38,9 @@ def _odds(emissions: np.ndarray) -> np.ndarray:
 
 
 def _forward(chain: np.ndarray, emissions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    forward, scales, expected = _odds(emissions), np.empty(len(emissions)), chain[-1]
+    forward = _odds(emissions)
+    scales = np.empty(len(emissions))
+    expected = chain[-1]
     for at, row in enumerate(forward):
         row *= expected
         scales[at] = row.sum()

@@ -54,10 +54,8 @@ def unwrapped(turns: np.ndarray, nominal: np.ndarray) -> np.ndarray:
     """
     steps = _shortest(product(conjugate(nominal[:-1]), nominal[1:]))
     offsets = _shortest(product(conjugate(nominal), turns))
-    carried, place = (
-        np.zeros_like(nominal[0]) + np.eye(4, dtype=np.float32)[3],
-        _shortest(nominal[0]),
-    )
+    carried = np.zeros_like(nominal[0]) + np.eye(4, dtype=np.float32)[3]
+    place = _shortest(nominal[0])
     flat = [place + offsets[0]]
     for step, half, offset in zip(steps, exp(steps / 2), offsets[1:], strict=True):
         place, carried = place + rotated(carried, step), product(carried, half)

@@ -113,7 +113,9 @@ def _warp(costs: np.ndarray) -> tuple[float, np.ndarray]:
     while i > 0 and j > 0:
         steps += 1
         path[-steps, 0], path[-steps, 1] = i - 1, j - 1
-        both, up, back = totals[i - 1, j - 1], totals[i - 1, j], totals[i, j - 1]
+        both = totals[i - 1, j - 1]
+        up = totals[i - 1, j]
+        back = totals[i, j - 1]
         i, j = (i - 1, j - 1) if both <= min(up, back) else (i - 1, j) if up <= back else (i, j - 1)
     return float(totals[rows, columns]) / steps, path[-steps:]
 

@@ -69,10 +69,8 @@ def _add(
     floor = pyvista.Plane(
         center=(0, low[1], 0), direction=(0, 1, 0), i_size=10 * tile, j_size=10 * tile
     )
-    rest, joints = (
-        floor.points.copy(),
-        pyvista.PolyData(frames[0, :-3].reshape(-1, 3) if is_solid else None),
-    )
+    rest = floor.points.copy()
+    joints = pyvista.PolyData(frames[0, :-3].reshape(-1, 3) if is_solid else None)
     if is_solid:
         plotter.add_mesh(floor, style="wireframe", color="#c8ccd0", lighting=False)
         joints["weights"] = weights or np.zeros(joints.n_points)

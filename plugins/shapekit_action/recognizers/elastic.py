@@ -25,7 +25,8 @@ class Elastic(Estimator):
 
         curves, classes = self.state_["curves"], self.state_["classes"]
         products = in_parallel(lambda path: best_products(_curve(path), curves, PIECES // 3), paths)
-        angles, count = np.arccos(np.clip(products, -1, 1)), self.options.neighbours
+        angles = np.arccos(np.clip(products, -1, 1))
+        count = self.options.neighbours
         closest = [np.sort(angles[:, classes == c])[:, :count] for c in range(classes.max() + 1)]
         return -np.column_stack([each.mean(axis=1) for each in closest])
 

@@ -32,7 +32,8 @@ class Ensemble(Estimator):
             random = np.random.default_rng(0)
             copies += [_varied(path, random) for _ in range(COPIES) for path in paths]
             if paths[0].space.twins != tuple(sorted(paths[0].space.twins)):
-                copies, mirrored = copies + list(map(_mirrored, paths)), len(paths)
+                copies = copies + list(map(_mirrored, paths))
+                mirrored = len(paths)
         sizes = list(map(len, _summaries(paths[0], state)))
         rows = np.empty((len(copies), sum(sizes)), np.float32)
         in_parallel(
@@ -97,7 +98,8 @@ def _summaries(path: Trajectory, state: State) -> list[np.ndarray]:
     vectors = path.vectors @ state["shapes"] if "shapes" in state else path.vectors
     whole = _in_threes(features.smoothed(np.hstack([path.travel, vectors]), FRAMES))
     if "lively" in state:
-        poses, (above, below) = features.smoothed(path.poses, FRAMES), path.skeleton.bones.T
+        poses = features.smoothed(path.poses, FRAMES)
+        above, below = path.skeleton.bones.T
         part = (poses[:, state["lively"]] - poses[:, state["bases"]]).reshape(FRAMES, -1)
         directions = geometry.normalised(poses[:, below] - poses[:, above])
         others = [features.fourier_pyramid(each, 0.2) for each in (directions, whole)]
@@ -150,7 +152,8 @@ def _motion_pictures(pictures: np.ndarray, way: int) -> list[np.ndarray]:
     side = round(pictures.shape[1] ** 0.5)
     frames = resampled(pictures, FRAMES + 1).astype(np.float32).reshape(-1, side, side)
     beyond = np.maximum(frames[1:] - np.median(frames, axis=0), 0)
-    changes, slopes = np.diff(frames, axis=0), np.gradient(frames[1:] + frames[:-1], axis=(1, 2))
+    changes = np.diff(frames, axis=0)
+    slopes = np.gradient(frames[1:] + frames[:-1], axis=(1, 2))
     flows = np.stack(
         [np.maximum(sign * changes * slope, 0) for slope in slopes for sign in (1, -1)], 1
     )

@@ -22,7 +22,8 @@ class MovingPose(Estimator):
 
     def learn(self, paths: Sequence[Trajectory], classes: np.ndarray) -> State:
         each = [_moving_pose(path) for path in paths]
-        frames, clips = np.vstack(each), np.repeat(np.arange(len(paths)), list(map(len, each)))
+        frames = np.vstack(each)
+        clips = np.repeat(np.arange(len(paths)), list(map(len, each)))
 
         def trust(clip: int) -> np.ndarray:
             costs = squared_distances(each[clip], frames)
@@ -48,7 +49,8 @@ class MovingPose(Estimator):
 
 def _moving_pose(path: Trajectory) -> np.ndarray:
     pose = np.pad(smoothed(path.vectors, FRAMES), [(2, 2), (0, 0)], "edge")
-    now, rates = pose[2:-2], [pose[3:-1] - pose[1:-3], pose[4:] + pose[:-4] - 2 * pose[2:-2]]
+    now = pose[2:-2]
+    rates = [pose[3:-1] - pose[1:-3], pose[4:] + pose[:-4] - 2 * pose[2:-2]]
     velocity, acceleration = (r / (np.linalg.norm(r, axis=1, keepdims=True) + STILL) for r in rates)
     times = TIME * np.linspace(0, 1, len(now))[:, None]
     parts = [
@@ -86,10 +88,8 @@ class EigenJoints(Estimator):
 def _differences(path: Trajectory) -> np.ndarray:
     """Between each two joints: within a frame, to a frame just before, and to the first frame."""
     poses = smoothed(path.poses, FRAMES).astype(np.float32)
-    within, earlier = (
-        poses[:, :, None] - poses[:, None],
-        poses[np.maximum(np.arange(FRAMES) - 2, 0)],
-    )
+    within = poses[:, :, None] - poses[:, None]
+    earlier = poses[np.maximum(np.arange(FRAMES) - 2, 0)]
     stance = BUILD * within.mean(axis=0)
     posture = (within - stance)[:, *np.triu_indices(poses.shape[1], 1)]
     motion = 3 * (poses[:, :, None] - earlier[:, None] - within)

@@ -35,7 +35,8 @@ class LieGroup(Estimator):
         return {"lengths": lengths} | {k: np.array([part[k] for part in parts]) for k in parts[0]}
 
     def scores(self, paths: Sequence[Trajectory]) -> np.ndarray:
-        curves, state = self._curves(paths, self.state_["lengths"]), self.state_
+        curves = self._curves(paths, self.state_["lengths"])
+        state = self.state_
         products = in_parallel(
             lambda nominal, weights: self._summaries(curves, nominal) @ weights,
             state["nominal"],

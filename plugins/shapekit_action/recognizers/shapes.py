@@ -71,7 +71,8 @@ class ShapeHmm(Estimator):
     """The states are pose clusters that all classes share; each class has its own transitions."""
 
     def learn(self, paths: Sequence[Trajectory], classes: np.ndarray) -> State:
-        space, sequences = Moving(paths[0].space), [moving_points(path) for path in paths]
+        space = Moving(paths[0].space)
+        sequences = [moving_points(path) for path in paths]
         shares = by_class(sequences, classes)
         frames = np.vstack(
             [thinned(np.vstack(own), max(CLUSTERED // len(shares), 8)) for own in shares]
@@ -124,7 +125,8 @@ def _emissions(space: Space, state: State, sequences: list[np.ndarray]) -> list[
     # Variation is only worked out for each frame's closest clusters, since a log map is costly.
     closest = np.argsort(squares, axis=1)[:, :3]
     for at in np.unique(closest):
-        rows, spreads = np.flatnonzero((closest == at).any(axis=1)), state["spreads"][at]
+        rows = np.flatnonzero((closest == at).any(axis=1))
+        spreads = state["spreads"][at]
         along = space.log(state["means"][at], frames[rows]) @ state["modes"][at].T
         densities[rows, at] += along**2 @ (1 / noise - 1 / (noise + spreads)) / 2
     return np.split(densities, np.cumsum([len(each) for each in sequences])[:-1])

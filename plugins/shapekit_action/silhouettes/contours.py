@@ -111,7 +111,8 @@ def figure_in(mask: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     if count < 2 or boxes[1:, 4].max() < 12:
         return np.zeros((0, 0), np.uint8), np.zeros(2)
     main = 1 + boxes[1:, 4].argmax()
-    pieces, rest = [main], [at for at in range(1, count) if boxes[at, 4] > 0.01 * boxes[main, 4]]
+    pieces = [main]
+    rest = [at for at in range(1, count) if boxes[at, 4] > 0.01 * boxes[main, 4]]
     bridges = []
     for at in sorted(set(rest) - {main}, key=lambda at: -boxes[at, 4])[:8]:
         edges = [_boundary(side) for side in (np.isin(labels, pieces), labels == at)]
@@ -120,10 +121,8 @@ def figure_in(mask: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
             pieces.append(at)
             here, there = np.unravel_index(gaps.argmin(), gaps.shape)
             bridges.append([edges[0][here], edges[1][there]])
-    (left, top), (right, bottom) = (
-        boxes[pieces, :2].min(0),
-        (boxes[:, :2] + boxes[:, 2:4])[pieces].max(0),
-    )
+    left, top = boxes[pieces, :2].min(0)
+    right, bottom = (boxes[:, :2] + boxes[:, 2:4])[pieces].max(0)
     window = labels[top:bottom, left:right]
     figure = (np.isin(window, pieces) if bridges else window == main).astype(np.uint8)
     for bridge in bridges:
@@ -163,7 +162,8 @@ def _picture(
     import cv2
 
     rows, columns = np.nonzero(figure)
-    middle, zoom = np.array([np.median(columns), rows.mean()]), 4 * GRID / (WINDOW * height)
+    middle = np.array([np.median(columns), rows.mean()])
+    zoom = 4 * GRID / (WINDOW * height)
     placing = np.column_stack([zoom * np.eye(2), 2 * GRID - 0.5 - zoom * middle])
     fine = cv2.warpAffine(figure * np.uint8(255), placing, (4 * GRID, 4 * GRID))
     return cv2.resize(fine, (GRID, GRID), interpolation=cv2.INTER_AREA), corner + middle * [1, -1]

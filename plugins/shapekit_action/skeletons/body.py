@@ -69,7 +69,8 @@ class Body:
 
     @cached
     def space(self) -> Poses:
-        parents, twins = np.array(self._kept_layout.parents), self._kept_layout.twins
+        parents = np.array(self._kept_layout.parents)
+        twins = self._kept_layout.twins
         offsets = len(parents) * np.arange(self.people)[:, None]
         return Poses(
             tuple(np.where(parents < 0, -1, parents + offsets).ravel().tolist()),
@@ -77,7 +78,8 @@ class Body:
         )
 
     def trajectory(self, motion: Motion) -> Trajectory:
-        layout, people = self._kept_layout, self._people(motion)[:, :, self.kept]
+        layout = self._kept_layout
+        people = self._people(motion)[:, :, self.kept]
         people = np.pad(people, [(0, 0)] * 3 + [(0, 3 - people.shape[3])])
         people = people @ self._axes(people[0], layout).T
         centres = people[:, :, layout.having("hip") or slice(None)].mean(axis=2, keepdims=True)
@@ -95,7 +97,8 @@ class Body:
 
     def _people(self, motion: Motion) -> np.ndarray:
         """(people, frames, joints, 2 or 3) in this layout, complete. One alone stands for both."""
-        sources, have = self.layout.sources_in(motion.layout), motion.positions.shape[3]
+        sources = self.layout.sources_in(motion.layout)
+        have = motion.positions.shape[3]
         if have != self.stance.shape[1]:
             raise ShapekitError(
                 f"it is in {have}D, in {motion.layout}, but the model's clips are in "
@@ -133,7 +136,8 @@ class Body:
     def _axes(self, points: np.ndarray, layout: Layout) -> np.ndarray:
         """The body's left, up and forward as rows: one set for the clip, so that turning stays."""
         is_flat = self.stance.shape[1] == 2
-        top, bottom = layout.having("shoulder"), layout.having("ankle") or layout.having("hip")
+        top = layout.having("shoulder")
+        bottom = layout.having("ankle") or layout.having("hip")
         early = np.linspace(1, 0, len(points)) ** 2
         if len(top) == 2 and bottom:
             uprights = points[:, top].mean(axis=1) - points[:, bottom].mean(axis=1)

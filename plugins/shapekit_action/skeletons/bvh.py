@@ -70,7 +70,9 @@ def _hierarchy(lines: list[Line]) -> list[_Joint]:
 
 
 def _positions(joints: list[_Joint], rows: np.ndarray) -> np.ndarray:
-    columns, positions, turns = iter(rows.T), list[np.ndarray](), list[np.ndarray]()
+    columns = iter(rows.T)
+    positions = list[np.ndarray]()
+    turns = list[np.ndarray]()
     for joint in joints:
         turn = turns[joint.parent] if joint.parent >= 0 else np.tile(np.eye(3), (len(rows), 1, 1))
         offset, own = np.tile(joint.offset, (len(rows), 1)), turn.copy()

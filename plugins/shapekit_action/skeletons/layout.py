@@ -61,7 +61,8 @@ class Layout:
     @cached_property
     def twins(self) -> list[int]:
         """Each joint's mirror image."""
-        keys, other = list(map(parsed, self.joints)), {"left": "right", "right": "left"}
+        keys = list(map(parsed, self.joints))
+        other = {"left": "right", "right": "left"}
         wanted = [(other.get(side), part) for side, part in keys]
         return [keys.index(key) if key in keys else at for at, key in enumerate(wanted)]
 

@@ -70,7 +70,8 @@ def _long(
         rank = {cell: number for number, cell in enumerate(distinct)}
         return distinct, np.array([rank[cell] for cell in cells])
 
-    (people, person), (frames, frame) = keys("person|body_?id|track"), keys("frame|time|t$")
+    people, person = keys("person|body_?id|track")
+    frames, frame = keys("frame|time|t$")
     names, joint = keys("joint|landmark|keypoint|name|body_?part|marker")
     if len(frames) == 1 or len(names) == 1:
         return _stacked(table.values(columns), layout), [], np.arange(0)

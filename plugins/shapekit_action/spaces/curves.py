@@ -52,7 +52,8 @@ class ClosedCurves(Sphere):
         return self.closed(super().exp(base, vectors))
 
     def log(self, base: np.ndarray, points: np.ndarray) -> np.ndarray:
-        vectors, gradients = super().log(base, points), _closure_gradients(base[None])
+        vectors = super().log(base, points)
+        gradients = _closure_gradients(base[None])
         return vectors - _least_change(gradients, vectors @ gradients[0].T)
 
     def geodesic(self, start: np.ndarray, end: np.ndarray, count: int = 7) -> np.ndarray:

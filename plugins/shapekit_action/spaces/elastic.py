@@ -26,7 +26,8 @@ def best_warps(one: np.ndarray, others: np.ndarray, band: int) -> np.ndarray:
 def warped(functions: np.ndarray, warps: np.ndarray) -> np.ndarray:
     """(m, n, d) square-root velocities after these warps, averaged over each piece."""
     sums = np.cumsum(functions, axis=1) - functions
-    rows, pieces = np.arange(len(warps))[:, None], np.minimum(warps.astype(int), warps.shape[1] - 2)
+    rows = np.arange(len(warps))[:, None]
+    pieces = np.minimum(warps.astype(int), warps.shape[1] - 2)
     integrals = sums[rows, pieces] + (warps - pieces)[..., None] * functions[rows, pieces]
     return np.diff(integrals, axis=1) / np.sqrt(np.diff(warps, axis=1))[..., None]
 
@@ -40,13 +41,12 @@ def _solve(
     one: np.ndarray, others: np.ndarray, band: int, traced: bool
 ) -> tuple[np.ndarray, np.ndarray]:
     size = len(one) + _PAD + 1
-    totals, warps = np.empty(len(others)), np.empty((len(others) * traced, len(one) + 1))
+    totals = np.empty(len(others))
+    warps = np.empty((len(others) * traced, len(one) + 1))
     # Tables are skewed: row i holds only the columns within the band of it.
     scores = np.full((size, 2 * (band + _PAD) + 1, LANES), -1e30, np.float32)
-    products, lanes = (
-        np.zeros(scores.shape, np.float32),
-        np.zeros((size, one.shape[1], LANES), np.float32),
-    )
+    products = np.zeros(scores.shape, np.float32)
+    lanes = np.zeros((size, one.shape[1], LANES), np.float32)
     best, middle = np.empty(LANES, np.float32), band + _PAD
     scores[_PAD, middle] = 0
     for first in range(0, len(others), LANES):
@@ -83,7 +83,10 @@ def _arrivals(scores: np.ndarray, products: np.ndarray, i: int, at: int, lane: i
     """The score of reaching a knot by each of `MOVES`."""
     i, j, back = np.uint64(i), np.uint64(at), np.uint64  # type: ignore[assignment]
     up, up2, up3 = i - back(1), i - back(2), i - back(3)
-    less, less2, more, more2 = j - back(1), j - back(2), j + back(1), j + back(2)
+    less = j - back(1)
+    less2 = j - back(2)
+    more = j + back(1)
+    more2 = j + back(2)
     here, diagonal = products[i, j, lane], products[up, j, lane]
     wide, tall = here + products[i, less, lane], here + products[up, more, lane]
     return (

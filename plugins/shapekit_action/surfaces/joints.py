@@ -23,10 +23,8 @@ def carried(weights: np.ndarray, found: shapekit.Correspondence, frames: np.ndar
 
     A point is NaN if much of what it is mixed from has no match.
     """
-    corners, weights = (
-        found.shapes[1].faces[found.triangles[found.matched]],
-        weights[:, found.matched],
-    )
+    corners = found.shapes[1].faces[found.triangles[found.matched]]
+    weights = weights[:, found.matched]
     totals = weights.sum(axis=1, keepdims=True)
     weights = weights / np.where(totals > 0.8 * np.abs(totals).max(), totals, np.nan)
     places = found.weights[found.matched]

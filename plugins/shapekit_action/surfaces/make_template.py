@@ -41,7 +41,9 @@ def template_bones() -> list[int]:
 
 
 def main() -> None:
-    default, bones, random = people.rigged(), template_bones(), np.random.default_rng(0)
+    default = people.rigged()
+    bones = template_bones()
+    random = np.random.default_rng(0)
     kept, faces, _ = geometry.decimate(default.body.vertices, default.body.faces, VERTICES)
     template = shapekit.Shape(default.body.vertices[kept], faces)
     rigs = (people.rigged(random) for _ in range(BODIES))

@@ -90,10 +90,8 @@ class MeshSequence:
         if creature.hash not in known:
             distances = creature.geodesic_distances(creature.farthest_points(MARKERS))
             weights = (distances < 0.08 * creature.area**0.5) * creature.vertex_areas
-            weights, found = (
-                weights / weights.sum(axis=1)[:, None],
-                shapekit.match(creature, self.first),
-            )
+            weights = weights / weights.sum(axis=1)[:, None]
+            found = shapekit.match(creature, self.first)
             known[creature.hash] = Motion(
                 joints.carried(weights, found, self.positions), fps=self.fps
             )

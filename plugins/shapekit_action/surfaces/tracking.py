@@ -36,7 +36,8 @@ def track(first: shapekit.Shape, others: Sequence[Any]) -> Iterator[np.ndarray]:
                 yield target
                 continue
             pair = maps.Pair(source, target)
-            found, is_fresh = _followed(pair, last + MOMENTUM * velocity), False
+            found = _followed(pair, last + MOMENTUM * velocity)
+            is_fresh = False
             if level is None or maps.score(found) < level - LOST:
                 fresh = shapekit.plugins().create("matcher", "auto")(pair)
                 is_fresh = maps.score(fresh) > maps.score(found) and not fresh.mirrored

@@ -48,7 +48,8 @@ def shape_differences(
     if not 2 <= eigenfunctions <= 200:
         raise shapekit.ShapekitError(f"ask for 2 to 200 eigenfunctions, not {eigenfunctions}")
     found = source if target is None else shapekit.match(source, target)
-    (first, second), back = found.shapes, found.reverse
+    first, second = found.shapes
+    back = found.reverse
     here = maps.prepare(first, VERTICES, eigenfunctions)
     there = maps.prepare(second, VERTICES, HEADROOM * eigenfunctions)
     basis = here.lift(here.basis)

@@ -19,7 +19,8 @@ def as_global_descriptor(descriptor: Any = None, **options: Any) -> Any:
 
 def describe_globally(shape: ShapeLike, descriptor: Any = None, **options: Any) -> np.ndarray:
     """A (d,) vector for the whole shape, from a global descriptor's name or instance."""
-    compute, shape = as_global_descriptor(descriptor, **options), shapekit.load(shape).surface
+    compute = as_global_descriptor(descriptor, **options)
+    shape = shapekit.load(shape).surface
     with blaming_the_plugin(blame := f"global descriptor {name_of(compute)}"):
         vector = np.atleast_1d(np.asarray(compute(shape.clean), float))
     if vector.ndim != 1 or not vector.size or not np.isfinite(vector).all():

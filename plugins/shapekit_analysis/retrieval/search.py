@@ -66,7 +66,10 @@ class ShapeIndex:
     @cached
     def scores(self) -> Scores:
         """Each shape in turn is the query, among all the others."""
-        labels, rows, curves, mistakes = np.array([s.label for s in self.specimens]), [], [], {}
+        labels = np.array([s.label for s in self.specimens])
+        rows = []
+        curves = []
+        mistakes = {}
         for row in queries_among(self.specimens, self.folder):
             same = labels == labels[row]
             # Ties go against it, or a constant descriptor would gain from the files' order.

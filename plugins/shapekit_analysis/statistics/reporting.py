@@ -23,7 +23,8 @@ def write_model(model: ShapeModel, folder: PathLike) -> list[Path]:
     files = scores, modes, mean, *plots = [output_folder(folder) / name for name in names]
     letter = "PG" if isinstance(model.space, PoseSpace) else "PC"
     titles = [f"{letter}{number + 1}" for number in range(len(model.modes))]
-    specimens, sizes = [*map(printable, model.names)], model.alignment.centroid_sizes
+    specimens = [*map(printable, model.names)]
+    sizes = model.alignment.centroid_sizes
 
     columns = specimens, sizes, model.specimens.mirrored.astype(int), model.alignment.distances
     header = "name", "centroid_size", "mirrored", "procrustes_distance", *titles

@@ -45,7 +45,8 @@ class PoseSpace:
     def __init__(self, specimens: np.ndarray, rest: np.ndarray, faces: np.ndarray) -> None:
         areas = geometry.face_areas(rest, faces)
         faces = geometry.bridge_pieces(rest, faces[areas > SLIVER * areas.mean()])
-        self._rest, self._adjacent = rest, geometry.pair_half_edges(faces)[1].T // 3
+        self._rest = rest
+        self._adjacent = geometry.pair_half_edges(faces)[1].T // 3
         hats, areas = geometry.hat_gradients(rest, faces)
         areas = np.maximum(areas, SLIVER * areas.mean())
         self._shares = areas / areas.sum()
@@ -61,7 +62,8 @@ class PoseSpace:
         self._poisson = splu((self._divergence @ self._gradient + loose).tocsc())
 
         turns, stretches = map(np.array, zip(*map(self._coordinates, specimens), strict=True))
-        self._stretch, self._turn = stretches.mean(axis=0), geometry.normalised(turns.sum(axis=0))
+        self._stretch = stretches.mean(axis=0)
+        self._turn = geometry.normalised(turns.sum(axis=0))
         for _ in range(MEAN_STEPS):  # towards the Frechet mean
             step = np.mean([_sphere_log(self._turn, each) for each in turns], axis=0)
             self._turn = _sphere_exp(self._turn, step)

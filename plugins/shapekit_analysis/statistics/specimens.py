@@ -37,7 +37,8 @@ def gathered(source: Any, landmarks: bool = False, exclude: Iterable[str] = ()) 
     if isinstance(source, str | os.PathLike):
         named: dict[str, Any] = meshes_in(Path(source))
     else:
-        named, source = {str(number): each for number, each in enumerate(source)}, "the shapes"
+        named = {str(number): each for number, each in enumerate(source)}
+        source = "the shapes"
     names = _chosen(list(named), exclude, str(source))
     first = shapekit.load(named[names[0]])
     points, kept = [], first.surface.repair.original_vertex
@@ -60,11 +61,9 @@ def _matched(collection: Collection, landmarks: bool, names: list[str]) -> Speci
         rest = points[0] * [-1 if collection.members[rows[0]].mirrored else 1, 1, 1]
     else:
         template = collection.template.surface
-        rest, faces, kept = (
-            template.clean.vertices,
-            template.clean.faces,
-            template.repair.original_vertex,
-        )
+        rest = template.clean.vertices
+        faces = template.clean.faces
+        kept = template.repair.original_vertex
         points = np.array([collection.map(name).points[kept] for name in names])
     known = np.isfinite(points).all(axis=2)
     common = known.all(axis=0)
@@ -100,7 +99,8 @@ def _same_triangles(shape: shapekit.Shape, other: shapekit.Shape) -> bool:
 
 def _are_mirrored(points: list[np.ndarray], first: shapekit.Shape) -> np.ndarray:
     """A mirror image in the same vertex order is inside out, and a reflection fits it better."""
-    faces, centred = first.surface.clean.faces, [each - each.mean(axis=0) for each in points]
+    faces = first.surface.clean.faces
+    centred = [each - each.mean(axis=0) for each in points]
     volumes = np.array([np.linalg.det(each[faces]).sum() for each in centred])
     hands = np.array([np.linalg.det(each.T @ centred[0]) for each in centred])
     return (volumes * volumes[0] < 0) & (hands < 0)

@@ -79,7 +79,8 @@ def conformal_map(shape: ShapeLike) -> ConformalMap:
         )
     if not len(lone):
         return ConformalMap(shape, "sphere", shape.lift(_to_sphere(clean)))
-    following, rim = dict(zip(tails[lone], heads[lone], strict=True)), [tails[lone[0]]]
+    following = dict(zip(tails[lone], heads[lone], strict=True))
+    rim = [tails[lone[0]]]
     while len(rim) < len(lone):
         rim.append(following[rim[-1]])
     return ConformalMap(shape, "disc", shape.lift(_to_disc(clean, np.array(rim))))

@@ -59,7 +59,8 @@ class MapperGraph:
         """The shape coloured by the function, beside the graph with each node where it lies."""
         points, kept = posed(self.shape), self.shape.repair.original_vertex
         faces, values = self.shape.clean.faces, self.values[:, 0]
-        legend, places = Legend.fitting("", values[kept]), self.means(points)[:, :2]
+        legend = Legend.fitting("", values[kept])
+        places = self.means(points)[:, :2]
         with panels(path, 1, 2, (4, 3.6)) as ((left, right),):
             draw_mesh(left, points[kept], faces, legend.colors(values[kept]), "function")
             draw_mesh(right, points[kept], faces, (330, 330, 330), "Mapper graph")

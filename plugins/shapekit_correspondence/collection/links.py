@@ -27,7 +27,9 @@ class Link:
 
     @classmethod
     def of(cls, found: maps.ProxyMap) -> "Link":
-        source, target, images = found.pair.source, found.pair.target, found.images
+        source = found.pair.source
+        target = found.pair.target
+        images = found.images
         there = target.locate(images, found.forward)
         back = source.locate(target.points, found.backward, images)
         return cls(there, back, bool(found.mirrored), found.guide)
@@ -51,7 +53,8 @@ class Link:
     def then(self, other: "Link", end: maps.Proxy) -> Places:
         """Where this link's source lands on `end`, the target of one that starts on its target."""
         images = geometry.interpolate(end.points, *other.there)
-        (corners, weights), reach = self.there, maps.TEAR * 2 / len(end) ** 0.5
+        corners, weights = self.there
+        reach = maps.TEAR * 2 / len(end) ** 0.5
         near = geometry.heaviest_corner(*other.there)[geometry.heaviest_corner(corners, weights)]
         weights = geometry.without_tears(images, corners, weights, np.full(len(corners), reach))
         return end.locate(geometry.interpolate(images, corners, weights), near)
@@ -75,7 +78,8 @@ def pair_of(job: Job, source: Mesh, target: Mesh, liftable: bool = False) -> map
 def match_template(job: Job, draft: Draft, template: Mesh, mesh: Mesh, repair: bool) -> Any:
     """A `weak` map is to be repaired. Any that may well be the last is `lifted` at once."""
     found = matched(job, pair := pair_of(job, template, mesh, liftable=True))
-    facts, weak = keep_link(draft, found, pair), repair and not is_conclusive(found)
+    facts = keep_link(draft, found, pair)
+    weak = repair and not is_conclusive(found)
     if lifted := not weak or not facts["whole"]:
         maps.lift(found).save(draft.kept(".map.npz"))
     return facts | {"weak": weak, "lifted": lifted}

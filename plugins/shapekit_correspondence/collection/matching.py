@@ -65,10 +65,8 @@ def match_all(
         guarding.claim(work, Path(folder), files, given, all_pairs)
         guarding.adopt_edits(work, files, edits)
         fixes = inputs.corrections_in(edits, files, marks)
-        runner, failures = (
-            Runner(Job(work, recipe), executor, width, progress or str),
-            dict[str, str](),
-        )
+        runner = Runner(Job(work, recipe), executor, width, progress or str)
+        failures = dict[str, str]()
         source, meshes = _prepared(runner, files, chosen, failures)
         (work.folder / MANIFEST).unlink(missing_ok=True)  # until the folder is whole again
 

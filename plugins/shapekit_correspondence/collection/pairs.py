@@ -22,7 +22,8 @@ End = tuple[str, Mesh, Keyed | None]  # a name, its mesh, and the link to it if 
 
 
 def match_pairs(runner: Runner, ends: list[End], one_based: bool, failures: dict[str, str]) -> None:
-    count, failed = len(ends) * (len(ends) - 1) // 2, dict[tuple[str, str], str]()
+    count = len(ends) * (len(ends) - 1) // 2
+    failed = dict[tuple[str, str], str]()
     calls = (((a[0], b[0]), (match_pair, a, b, one_based)) for a, b in _by_tiles(ends))
     rows = sorted(
         (*map(printable, names), done.value["quality"], int(done.value["mirrored"]))

@@ -38,7 +38,8 @@ class RestoredShape(shapekit.CleanShape):
 
     def __init__(self, stored: dict[str, np.ndarray], path: Path) -> None:
         super().__init__(stored["vertices"], stored["faces"], path=path)
-        areas, matrix = stored["areas"], (stored[part] for part in ("data", "indices", "indptr"))
+        areas = stored["areas"]
+        matrix = (stored[part] for part in ("data", "indices", "indptr"))
         known = shapekit.Spectrum(stored["values"], stored["vectors"].astype(float), areas)
         laplacian = scipy.sparse.csr_array(tuple(matrix))
         vars(self).update(laplacian=laplacian, vertex_areas=areas, known=known)

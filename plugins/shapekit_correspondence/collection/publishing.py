@@ -126,8 +126,10 @@ def publish(
 
 def _thumbnail(found: shapekit.Correspondence, proxy: maps.Proxy, marks: np.ndarray) -> Image.Image:
     """The target from the front and from behind, standing and coloured as the template is."""
-    (template, shape), back = found.shapes, found.reverse
-    points, drawn = facing_alike(back, posed(template)), shape.repair.original_vertex[proxy.origin]
+    template, shape = found.shapes
+    back = found.reverse
+    points = facing_alike(back, posed(template))
+    drawn = shape.repair.original_vertex[proxy.origin]
     points /= 2.1 * np.abs(points[drawn]).max()
     colors = with_grey(back.pull(smooth_colors(template))[drawn])
     dots = points[_closest_vertices(shape, marks[np.isfinite(marks).all(axis=1)])]

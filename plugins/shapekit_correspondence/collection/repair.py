@@ -38,7 +38,8 @@ def repaired(
     weak = [name for name, link in direct.items() if link.value["weak"]]
     if not weak or len(direct) < 2:
         return direct
-    beside, best = _neighbours(runner, {name: meshes[name] for name in direct}, weak), direct
+    beside = _neighbours(runner, {name: meshes[name] for name in direct}, weak)
+    best = direct
     for number in range(ROUNDS):
         routes = {
             name: [
@@ -50,7 +51,8 @@ def repaired(
         voted = runner.all(f"Comparing routes, round {number + 1}", votes, {})
         best = direct | {n: link for n, link in voted.items() if _supersedes(link, direct[n])}
 
-    whole, mean = {name: link for name, link in best.items() if link.value["whole"]}, None
+    whole = {name: link for name, link in best.items() if link.value["whole"]}
+    mean = None
     if len(whole) > 1 and np.median([k.value["rigidity"] for k in whole.values()]) > ALIKE_IN_FORM:
         mean = runner.here(average, template, [(meshes[n], link) for n, link in whole.items()])
     fits = {n: (fit, template, meshes[n], whole[n], mean) for n in weak if n in whole}
@@ -61,7 +63,8 @@ def _neighbours(
     runner: Runner, meshes: dict[str, Mesh], weak: list[str]
 ) -> dict[str, list[tuple[str, Keyed, bool]]]:
     """For each shape, similar ones with their whole links, and whether those start from it."""
-    names, tree = list(meshes), KDTree([mesh.signature for mesh in meshes.values()])
+    names = list(meshes)
+    tree = KDTree([mesh.signature for mesh in meshes.values()])
     closest = tree.query([meshes[n].signature for n in weak], min(NEIGHBOURS + 1, len(names)))[1]
     pairs = {
         (min(name, names[other]), max(name, names[other]))

@@ -26,7 +26,8 @@ def write_tables(job: Job, draft: Draft, given: Keyed) -> None:
     titles = [f"{name}_{axis}" for name in collection.landmark_names for axis in "xyz"]
     wide, blocks = [["name", *titles]], []
     for member in collection.members:
-        name, cells = printable(member.name), [_cells(point) for point in member.landmarks]
+        name = printable(member.name)
+        cells = [_cells(point) for point in member.landmarks]
         wide.append([name, *(cell for point in cells for cell in point)])
         # An equals sign would start another of the format's fields.
         blocks += [f"LM3={len(cells)}", *map(" ".join, cells), f"ID={name.replace('=', '_')}"]

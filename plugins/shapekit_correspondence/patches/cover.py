@@ -82,7 +82,8 @@ def _spread_within(points: np.ndarray, distances: np.ndarray, radius: float) -> 
     members = np.empty((len(distances), SAMPLES), np.int64)
     for patch in range(len(distances)):
         inside = np.flatnonzero(distances[patch] <= radius)
-        gaps, latest = np.full(len(inside), np.inf), int(distances[patch].argmin())
+        gaps = np.full(len(inside), np.inf)
+        latest = int(distances[patch].argmin())
         for sample in range(SAMPLES):
             members[patch, sample] = latest
             for at in range(len(inside)):

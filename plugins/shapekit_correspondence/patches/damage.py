@@ -31,7 +31,8 @@ def suggests_damage(found: maps.ProxyMap) -> bool:
     """Whether a shape has handles, or a long rim that this map takes to none of the other's."""
 
     def one_way(way: maps.ProxyMap) -> bool:
-        source, inland = way.pair.source, way.pair.target.rim_distances[way.forward] > BY_THE_RIM
+        source = way.pair.source
+        inland = way.pair.target.rim_distances[way.forward] > BY_THE_RIM
         return handles(source) >= 1 or rim_lengths(source) @ inland > LONG_RIM
 
     return one_way(found) or one_way(found.reverse)

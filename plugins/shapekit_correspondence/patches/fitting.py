@@ -40,7 +40,8 @@ def fit(pose: np.ndarray, patch: np.ndarray, radius: float, surface: Surface, st
                 there[1] + dot(vector(turning, 3 * j + 1), gap),
                 there[2] + dot(vector(turning, 3 * j + 2), gap),
             )
-            height, tilt = (dot(gap, there) + dot(gap, bent)) / 2, minus(normal, bent)
+            height = (dot(gap, there) + dot(gap, bent)) / 2
+            tilt = minus(normal, bent)
             astray = max(np.sqrt(dot(gap, gap)) - SPACING, 0.0)
             error = (height**2 + astray**2) / (GAP * size) ** 2 + dot(tilt, tilt) / TILT**2
             weight = 1 / (1 + error)

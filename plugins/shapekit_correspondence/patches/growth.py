@@ -32,7 +32,8 @@ def grow(
 
     Patch `owners[i]` starts at `seeds[i]`. `priors` is what each target vertex costs each patch.
     """
-    poses, costs = np.zeros((len(patches), most, 4, 3)), np.full((len(patches), most), np.inf)
+    poses = np.zeros((len(patches), most, 4, 3))
+    costs = np.full((len(patches), most), np.inf)
     counts = np.zeros(len(patches), np.int64)
     waiting = [(seeds[i].copy(), 0.0) for i in range(len(seeds))]
     queue = [(0.0, 0, 0) for _ in range(0)]

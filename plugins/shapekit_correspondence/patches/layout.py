@@ -77,7 +77,8 @@ def lay_out(
     """
     pair = guided.pair
     cover = Cover.of(pair.source, radius)
-    centres, every = pair.source.points[cover.centres], np.arange(len(cover.centres))
+    centres = pair.source.points[cover.centres]
+    every = np.arange(len(cover.centres))
     owners, seeds, places = [], [], pair.target.coarse.origin
     for scale in scales:
         for hint in hints:
@@ -88,10 +89,8 @@ def lay_out(
         )
         owners.append(np.repeat(every[: len(finds)], finds.shape[1]))
         seeds.append(finds.reshape(-1, 4, 3))
-    patches, priors = (
-        (cover.patches, centres, radius, cover.neighbours),
-        _priors(guided, cover, trust),
-    )
+    patches = (cover.patches, centres, radius, cover.neighbours)
+    priors = _priors(guided, cover, trust)
     poses, costs = grow(np.concatenate(owners), np.vstack(seeds), *patches, surface, priors, POSES)
 
     costs = np.minimum(costs, UNUSED)
@@ -118,7 +117,8 @@ def _scales(poses: np.ndarray) -> np.ndarray:
 
 def _priors(guided: maps.ProxyMap, cover: Cover, trust: float) -> np.ndarray:
     """(p, m + 1) what each target vertex costs a patch's centre, and lastly what none does."""
-    (here, there), pair = guided.guiding_features(), guided.pair
+    here, there = guided.guiding_features()
+    pair = guided.pair
     priors = trust * GUIDE_WEIGHT * cdist(here[cover.centres], there)
     owners = cover.owners(cover.centres)[pair.anchors[:, 0]]
     np.add.at(priors, owners, LANDMARK_WEIGHT * np.maximum(pair.anchor_distances - cover.radius, 0))
@@ -153,7 +153,9 @@ def _link_costs(
         middles = poses[here, :, 3] + np.einsum("lkij,lj->lki", turns, arms)
         return np.dstack([middles / cover.radius, 0.35 * turns.reshape(len(here), POSES, 9)])
 
-    a, b, scales = halfway(first, second), halfway(second, first), _scales(poses) + 1e-9
+    a = halfway(first, second)
+    b = halfway(second, first)
+    scales = _scales(poses) + 1e-9
     squares = np.sum(a**2, 2)[:, :, None] + np.sum(b**2, 2)[:, None] - 2 * a @ b.swapaxes(1, 2)
     squares = np.pad(
         squares / scales[first, :, None] / scales[second, None], [(0, 0), (0, 1), (0, 1)]
@@ -161,6 +163,7 @@ def _link_costs(
     squares[:, :-1, -1] = np.where(at_rim[first], GIVE**2, np.inf)
     squares[:, -1, :-1] = np.where(at_rim[second], GIVE**2, np.inf)
     squares[:, -1, -1] = GIVE**2 / 2
-    smoothness, gaps = cover.smoothness[:, None, None], np.sqrt(squares.clip(0))
+    smoothness = cover.smoothness[:, None, None]
+    gaps = np.sqrt(squares.clip(0))
     strain = COHESION * smoothness * np.log1p((gaps.clip(max=TORN) / GIVE) ** 2)
     return strain + tearing * smoothness**2 * (gaps.clip(TORN / 2, 2 * TORN) - TORN / 2)

@@ -18,7 +18,8 @@ def searched(
     patches: np.ndarray, radius: float, scale: float, surface: Surface, places: np.ndarray
 ) -> np.ndarray:
     """(p, FINDS, 4, 3) poses that fit best at a glance, of all turns about these vertices."""
-    here, there = _frames(patches[:, 0, 3:]), _frames(surface.normals[places]).swapaxes(1, 2).copy()
+    here = _frames(patches[:, 0, 3:])
+    there = _frames(surface.normals[places]).swapaxes(1, 2).copy()
     angles = np.arange(TURNS) * 2 * np.pi / TURNS
     spins = Rotation.from_rotvec(np.outer(angles, [0, 0, 1])).as_matrix() @ here[:, None]
     vectors = patches[:, 1:GLANCE].reshape(len(patches), 1, -1, 3) @ spins.swapaxes(2, 3)
@@ -68,14 +69,13 @@ def _glance(
         for turn in range(TURNS):
             vectors, misfit = spun[turn], 0.0
             for i in range(0, len(vectors), 2):
-                arm, normal = (
-                    turned(frame, vector(vectors, i), 1.0),
-                    turned(frame, vector(vectors, i + 1), 1.0),
-                )
+                arm = turned(frame, vector(vectors, i), 1.0)
+                normal = turned(frame, vector(vectors, i + 1), 1.0)
                 point = centre[0] + arm[0], centre[1] + arm[1], centre[2] + arm[2]
                 j, error = partner(grids, corner, cell, point, normal), 1.0
                 if j >= 0:
-                    gap, there = minus(point, vector(points, j)), vector(normals, j)
+                    gap = minus(point, vector(points, j))
+                    there = vector(normals, j)
                     error = (dot(gap, there) / leeway) ** 2 + 2 * (1 - dot(normal, there))
                 misfit += min(error, 1.0)
                 if misfit >= bar:

@@ -45,11 +45,9 @@ def partner(
     grids: np.ndarray, corner: np.ndarray, cell: float, point: Vector, normal: Vector
 ) -> int:
     """A vertex close to the point that faces about the same way, or -1."""
-    x, y, z = (
-        (point[0] - corner[0]) / cell,
-        (point[1] - corner[1]) / cell,
-        (point[2] - corner[2]) / cell,
-    )
+    x = (point[0] - corner[0]) / cell
+    y = (point[1] - corner[1]) / cell
+    z = (point[2] - corner[2]) / cell
     if not (0 <= x < grids.shape[1] and 0 <= y < grids.shape[2] and 0 <= z < grids.shape[3]):
         return -1
     a, b, c = abs(normal[0]), abs(normal[1]), abs(normal[2])

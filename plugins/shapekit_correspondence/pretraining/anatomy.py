@@ -91,7 +91,8 @@ def anatomy(plan: BodyPlan, traits: Traits) -> list[Part]:
 
 def random_traits(random: np.random.Generator) -> Traits:
     """Independent, except that stout creatures tend to be stout all over, with short legs."""
-    bulk, traits = random.random(), defaultdict[str, float](lambda: random.beta(1.3, 1.3))
+    bulk = random.random()
+    traits = defaultdict[str, float](lambda: random.beta(1.3, 1.3))
     for name in ("depth", "width", "waist", "limb", "throat", "muzzle"):
         traits[name] = 0.6 * bulk + random.uniform(-0.05, 0.45)
     traits["leg"] = 0.35 * (1 - bulk) + random.uniform(0, 0.65)
@@ -111,7 +112,8 @@ def _trunk(builder: _Builder) -> float:
     heights = 0.7 * (depth - radii) + trait("slope", -0.08, 0.12) * np.linspace(0, 1, 4)
     for at, name in enumerate(("loin", "belly", "chest")):
         pitch = np.degrees(np.arctan(3 * (heights[at + 1] - heights[at])))
-        start, width = None if parent else np.zeros(3), trait("width", 0.62, 1.05)
+        start = None if parent else np.zeros(3)
+        width = trait("width", 0.62, 1.05)
         ends = radii[at], radii[at + 1]
         builder.add(name, parent, pitch, 1 / 3, ends, (-16, 16), 9, start=start, width=width)
         parent = name
@@ -123,7 +125,8 @@ def _rider(builder: _Builder, depth: float) -> tuple[str, float]:
     tall, arm = trait("rider", 0.45, 0.8), trait("arm", 0.3, 0.5)
     radii = girth, 1.1 * girth
     rider = builder.add("rider", "chest", 80, tall, radii, (-20, 30), 12, width=1.3, blend=0.08)
-    thick, root = trait("biceps", 0.05, 0.085), rider.end + np.array([1.3 * girth, 0, 0])
+    thick = trait("biceps", 0.05, 0.085)
+    root = rider.end + np.array([1.3 * girth, 0, 0])
     radii = 1.2 * thick, 0.8 * thick
     builder.add("arm.L", "rider", -85, arm, radii, (-90, 40), 30, start=root, spread=55)
     builder.add("forearm.L", "arm.L", -60, arm, (0.8 * thick, thick / 2), (-90, 10), 12, spread=45)
@@ -134,7 +137,8 @@ def _rider(builder: _Builder, depth: float) -> tuple[str, float]:
 
 def _head(builder: _Builder, parent: str, depth: float) -> None:
     trait, add = builder.trait, builder.add
-    skull, rise = trait("skull", 0.1, 0.19), trait("rise", 0, 60) + 45 * (parent == "rider")
+    skull = trait("skull", 0.1, 0.19)
+    rise = trait("rise", 0, 60) + 45 * (parent == "rider")
     length = trait("neck", 0.24, 0.75) / 2
     base, top = depth * trait("throat", 0.6, 0.92), skull * trait("throat", 0.65, 1.15)
     middle = 0.4 * base + 0.6 * top
@@ -143,7 +147,8 @@ def _head(builder: _Builder, parent: str, depth: float) -> None:
     add("nape", "neck", rise, length, (middle, top), (-20, 25), 15, **neck)
     pitch, width = trait("brow", -55, -5), trait("face", 0.7, 1.1)
     head = add("head", "nape", pitch, 0.7 * skull, (skull, skull), (-30, 25), 15, width=width)
-    up, snout = turn([-1, 0, 0], pitch)[:, 1], 0.6 * skull + trait("snout", 0.04, 0.32)
+    up = turn([-1, 0, 0], pitch)[:, 1]
+    snout = 0.6 * skull + trait("snout", 0.04, 0.32)
     radii = 0.68 * skull, skull * trait("muzzle", 0.25, 0.75)
     add("snout", "head", pitch - 5, snout, radii, width=trait("nose", 0.8, 1.25), blend=0.03)
     hinge, radii = head.end - 0.5 * skull * up, (0.45 * skull, 0.5 * radii[1])
@@ -164,10 +169,12 @@ def _head(builder: _Builder, parent: str, depth: float) -> None:
         ("ear", builder.traits["ear"] > 0.05),
         ("horn", trait("horn", 0, 1) > 0.9),
     ):
-        size, root = trait(f"{name} length", 0.05, 0.2), head.start + 0.7 * skull * up
+        size = trait(f"{name} length", 0.05, 0.2)
+        root = head.start + 0.7 * skull * up
         root = root + np.array([0.5 * width * skull, 0, 0.08 * (name == "horn")])
         radii = (0.025 + 0.15 * size, 0.016) if name == "ear" else (0.03, 0.014)
-        lean, spread = pitch + trait(f"{name} lean", 80, 150), trait(f"{name} spread", 10, 75)
+        lean = pitch + trait(f"{name} lean", 80, 150)
+        spread = trait(f"{name} spread", 10, 75)
         options = {"start": root, "spread": spread, "present": present, "blend": 0.01}
         add(f"{name}.L", "head", lean, size, radii, (-15, 15), 12, **options)
 
@@ -180,7 +187,8 @@ def _tail(builder: _Builder) -> None:
     )
     root, parent = loin.radii[0] * np.array([0, 0.55, -0.7]), "loin"
     for at in range(4):
-        pitch, ends = 175 + trait("droop", -15, 70) * (at + 2) / 5, (radii[at], radii[at + 1])
+        pitch = 175 + trait("droop", -15, 70) * (at + 2) / 5
+        ends = (radii[at], radii[at + 1])
         start = None if at else root
         builder.add(
             f"tail{at}", parent, pitch, length, ends, (-20, 35), 18, start=start, blend=0.015

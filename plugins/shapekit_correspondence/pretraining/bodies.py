@@ -63,7 +63,9 @@ class Rig:
 
     def moved(self, turns: np.ndarray, stretches: np.ndarray | None = None) -> "Rig":
         """Linear blend skinning, by (b, 3, 3) rotations that children inherit and stretches."""
-        turned, linear, joints = turns.copy(), np.empty_like(turns), self.joints.copy()
+        turned = turns.copy()
+        linear = np.empty_like(turns)
+        joints = self.joints.copy()
         for bone, parent in enumerate(self.parents):
             if parent >= 0:
                 turned[bone] = turned[parent] @ turns[bone]

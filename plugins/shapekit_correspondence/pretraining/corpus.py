@@ -30,7 +30,8 @@ def template_of(number: int) -> str:
 
 def bodies(number: int, seed: int) -> Iterator[Body]:
     """The bodies of one litter."""
-    random, kind = np.random.default_rng([seed, number]), KINDS[number % len(KINDS)]
+    random = np.random.default_rng([seed, number])
+    kind = KINDS[number % len(KINDS)]
     if kind == "people":
         yield from (scanned(person(random), random) for _ in range(LITTER))
         return

@@ -88,7 +88,8 @@ class Species:
 
 def _surface(parts: list[Part]) -> tuple[np.ndarray, np.ndarray]:
     def box(part: Part, margin: float) -> np.ndarray:
-        reach, ends = max(part.radii) * max(part.width, 1) + margin, [part.start, part.end]
+        reach = max(part.radii) * max(part.width, 1) + margin
+        ends = [part.start, part.end]
         return np.array([np.min(ends, axis=0) - reach, np.max(ends, axis=0) + reach])
 
     grid = Grid.around(np.vstack([box(part, 0.02) for part in parts]), VOXEL)
@@ -116,10 +117,12 @@ def _frame(part: Part) -> np.ndarray:
 
 def _local(part: Part, x: np.ndarray, y: np.ndarray, z: np.ndarray) -> tuple[np.ndarray, ...]:
     """The share of the way along the part, the radius there, and the offset from there."""
-    frame, length = _frame(part), float(geometry.lengths(part.end - part.start))
+    frame = _frame(part)
+    length = float(geometry.lengths(part.end - part.start))
     rows = np.column_stack([frame, frame @ part.start]).tolist()
     across, through, along = (a * x - d + b * y + c * z for a, b, c, d in rows)
-    share, (first, last) = (along / length).clip(0, 1), map(float, part.radii)
+    share = (along / length).clip(0, 1)
+    first, last = map(float, part.radii)
     return share, first + share * (last - first), across, through, along - share * length
 
 

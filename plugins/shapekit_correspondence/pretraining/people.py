@@ -55,7 +55,8 @@ def person(random: np.random.Generator) -> Body:
 
 def rigged(random: np.random.Generator | None = None) -> Rig:
     """A bare body at rest, always with the same faces. With no `random`, the default one."""
-    skin, (vertices, joints) = _skin(VOXELS[1]), _rest(*(_build(random) if random else ({}, {})))
+    skin = _skin(VOXELS[1])
+    vertices, joints = _rest(*(_build(random) if random else ({}, {})))
     rest = geometry.interpolate(vertices, skin.corners, skin.weights) + skin.offsets
     return Rig(skin.body.moved_to(rest), joints, list(_anny().bone_parents), skin.bone_weights)
 
@@ -134,7 +135,8 @@ def _dressed(body: Body, default: np.ndarray, random: np.random.Generator) -> Bo
 
 def _stretches(rig: Rig, random: np.random.Generator) -> np.ndarray:
     """From true to life, to cartoons and apes."""
-    names, stretches = _anny().bone_labels, np.tile(np.eye(3), (len(rig.joints), 1, 1))
+    names = _anny().bone_labels
+    stretches = np.tile(np.eye(3), (len(rig.joints), 1, 1))
     caricature = random.choice([0.3, 1, 2], p=[0.6, 0.3, 0.1])
     ape = random.uniform(0.3, 1.2) * (random.random() < 0.12)
     for pattern, (*spreads, ape_length, ape_girth) in PROPORTIONS.items():
@@ -149,7 +151,8 @@ def _stretches(rig: Rig, random: np.random.Generator) -> np.ndarray:
 
 
 def random_pose(joints: np.ndarray, random: np.random.Generator) -> np.ndarray:
-    names, effort = _anny().bone_labels, random.choice([0.3, 0.6, 1], p=[0.25, 0.35, 0.4])
+    names = _anny().bone_labels
+    effort = random.choice([0.3, 0.6, 1], p=[0.25, 0.35, 0.4])
 
     def angle(least: float, usual: float, most: float) -> float:
         reach = random.random() ** (1 / effort)
@@ -164,8 +167,10 @@ def random_pose(joints: np.ndarray, random: np.random.Generator) -> np.ndarray:
 
     def side() -> dict[str, np.ndarray]:
         upper, fore = along("upperarm01", "lowerarm01"), along("lowerarm01", "wrist")
-        raised, swung = angle(-40, random.uniform(-38, 40), 125), angle(-45, 0, 100)
-        curl, knuckles = random.beta(0.6, 1.2) * 85, along("finger2-1", "finger5-1")
+        raised = angle(-40, random.uniform(-38, 40), 125)
+        swung = angle(-45, 0, 100)
+        curl = random.beta(0.6, 1.2) * 85
+        knuckles = along("finger2-1", "finger5-1")
         arm, wrist, leg = random.normal(0, [28, 35, 16])
         turns = {
             "clavicle": turn(Y, -0.12 * swung) @ turn(Z, 0.1 * raised),

@@ -90,7 +90,8 @@ def _likeliest_pairings(source: _Tips, target: _Tips, count: int) -> list[np.nda
                 )
         best = np.argsort(added, axis=None)[: min(BEAM, np.isfinite(added).sum())]
         earlier, partners = np.divmod(best, ON_TARGET)
-        pairings, costs = np.column_stack([pairings[earlier], partners]), added.ravel()[best]
+        pairings = np.column_stack([pairings[earlier], partners])
+        costs = added.ravel()[best]
     chosen: list[np.ndarray] = []
     while len(pairings) and len(chosen) < count:
         chosen.append(pairings[0])

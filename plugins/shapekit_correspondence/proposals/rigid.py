@@ -44,7 +44,8 @@ class Rigid:
         plane = np.s_[:2] if lengths[1] ** 2 < lengths[0] * lengths[2] else np.s_[1:]
         midway[plane, plane] = np.array([[1, -1], [1, 1]]) / np.sqrt(2)
         turns = target_axes @ np.vstack([_AXIS_SWAPS, _AXIS_SWAPS @ midway]) @ source_axes.T
-        shifts, spread = np.zeros((len(turns), 1, 3)), source.shape.farthest_points(240)
+        shifts = np.zeros((len(turns), 1, 3))
+        spread = source.shape.farthest_points(240)
         for samples, steps, keep in ((60, 5, 12), (240, 6, self.count)):
             sampled = moving[spread[:samples]]
             for _ in range(steps):

@@ -135,10 +135,8 @@ class StoredMaps(Entrant):
         return cls(folder.resolve().name, folder, one_based, files)
 
     def __call__(self, source: Copy, target: Copy) -> Attempt:
-        path, shapes = (
-            self.files[source.specimen, target.specimen],
-            (source.original, target.original),
-        )
+        path = self.files[source.specimen, target.specimen]
+        shapes = (source.original, target.original)
         return Attempt(shapekit.load_map(path, *shapes, one_based=self.one_based).indices)
 
     def identity(self, source: Specimen, target: Specimen) -> str:
@@ -149,7 +147,8 @@ def chosen_entrants(
     methods: Iterable[Any], descriptors: Iterable[Any], models: Iterable[PathLike | shapekit.Model]
 ) -> list[Entrant]:
     """Each method with each descriptor or model that it can take. The rest are scored bare."""
-    create, trained = shapekit.plugins().create, [as_descriptor(model=each) for each in models]
+    create = shapekit.plugins().create
+    trained = [as_descriptor(model=each) for each in models]
     # A model brings its own descriptor, so naming that one too adds nothing.
     plain = [each for each in descriptors if str(each).lower() not in map(name_of, trained)]
     features = [*(create("descriptor", each) for each in plain), *trained]

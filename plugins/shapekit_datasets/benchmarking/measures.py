@@ -21,7 +21,8 @@ def path_errors(target: Shape, found: np.ndarray, true: np.ndarray) -> np.ndarra
     """Shortest paths along edges, in hundredths of the root of the area."""
     clean, welded = target.clean, target.repair.clean_vertex
     edges = geometry.edge_graph(clean.vertices * 100 / target.area**0.5, clean.faces)
-    errors, step = np.full(len(true), np.inf), max(_BLOCK // len(clean.vertices), 1)
+    errors = np.full(len(true), np.inf)
+    step = max(_BLOCK // len(clean.vertices), 1)
     for limit in (5, 20, np.inf):  # most searches can stop early
         left = np.flatnonzero(np.isinf(errors) & (found >= 0))
         for rows in (left[at : at + step] for at in range(0, len(left), step)):

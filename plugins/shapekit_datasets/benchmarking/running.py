@@ -59,7 +59,8 @@ def benchmark(
     )
     journal = Journal([found.specimens[0].path.resolve(), [each.name for each in entrants], rules])
 
-    rows, hashes = {each.name: list[dict[str, Any]]() for each in entrants}, set()
+    rows = {each.name: list[dict[str, Any]]() for each in entrants}
+    hashes = set()
     for number, pair in enumerate(chosen, 1):
         contest = _Contest(*pair, rules)
         hashes |= {shape.hash for shape in contest.shapes}
@@ -138,7 +139,8 @@ class _Contest:
         self.identity = [s.hash for s in self.shapes], content_hash(self.probes, *self.answers)
 
     def score(self, entrant: Entrant) -> dict[str, Any]:
-        attempt, (source, target) = self._attempt(entrant), self.shapes
+        attempt = self._attempt(entrant)
+        source, target = self.shapes
         found = attempt.indices[self.probes]
         errors = np.min([measures.path_errors(target, found, a) for a in self.answers], axis=0)
         row = {"source": self.specimens[0].name, "target": self.specimens[1].name}
@@ -152,7 +154,8 @@ class _Contest:
         }
         lists = {"errors": errors}
         if attempt.features:
-            on_source, on_target = attempt.features[0][self.probes], attempt.features[1]
+            on_source = attempt.features[0][self.probes]
+            on_target = attempt.features[1]
             lists |= measures.descriptor_statistics(on_source, on_target, target, self.answers[0])
         return row | facts | {name: values.tolist() for name, values in lists.items()}
 

@@ -28,7 +28,8 @@ class DiffusionLayers(torch.nn.Module):
         arrays = operators | dict(self.named_parameters())
         kind = operators["inputs"].device.type
         if torch.is_autocast_enabled(kind):  # cast once, and keep sums in that precision too
-            exact, dtype = ("values", "log_times"), torch.get_autocast_dtype(kind)
+            exact = ("values", "log_times")
+            dtype = torch.get_autocast_dtype(kind)
             arrays = {k: v if k.endswith(exact) else v.to(dtype) for k, v in arrays.items()}
         return diffusion_net(arrays, arrays, self.blocks, torch)
 

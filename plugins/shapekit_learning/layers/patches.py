@@ -31,7 +31,8 @@ class PolarGaussians(torch.nn.Module):
     def forward(self, operators: Tensors, level: int) -> torch.Tensor:
         """(centres, kernels, members) weights, which sum to 1 over the members."""
         distances, angles = operators[f"polar{level}"][:, None].unbind(-1)
-        scales, means = (-self.log_widths).exp()[..., None], self.means[..., None]
+        scales = (-self.log_widths).exp()[..., None]
+        means = self.means[..., None]
         radial = (distances - means[:, 0]) * scales[:, 0]
         turned = angles - means[:, 1]
         turned = turned - 2 * math.pi * (turned.detach() / (2 * math.pi)).round()
@@ -82,7 +83,8 @@ class PatchConvolution(MessagePassing):
 class _Block(torch.nn.Module):
     def __init__(self, width: int, kernels: int, turns: int) -> None:
         super().__init__()
-        self.norm, self.mix = torch.nn.LayerNorm(width), torch.nn.Linear(width, width)
+        self.norm = torch.nn.LayerNorm(width)
+        self.mix = torch.nn.Linear(width, width)
         self.convolution = PatchConvolution(width, kernels, turns)
 
     def forward(

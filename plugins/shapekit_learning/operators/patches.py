@@ -50,14 +50,16 @@ def polar_patches(proxy: maps.Proxy, centres: np.ndarray, heading: np.ndarray) -
 
 def patch_levels(proxy: maps.Proxy, samples: int) -> list[Patches]:
     """Finest first. Each level's centres are the first few of the level before."""
-    centres, heading = proxy.shape.farthest_points(min(samples, len(proxy))), heading_field(proxy)
+    centres = proxy.shape.farthest_points(min(samples, len(proxy)))
+    heading = heading_field(proxy)
     counts = [max(len(centres) // THINNING**level, NEIGHBOURS) for level in range(LEVELS)]
     return [polar_patches(proxy, centres[:count], heading) for count in counts]
 
 
 def as_operators(levels: list[Patches]) -> Operators:
     """With the weights that interpolate each level at the one before, or at every vertex."""
-    operators, finer = {"centres": levels[0].centres}, np.arange(levels[0].distances.shape[1])
+    operators = {"centres": levels[0].centres}
+    finer = np.arange(levels[0].distances.shape[1])
     for number, patches in enumerate(levels):
         reach = np.minimum(patches.distances[:, finer].T / patches.radius, 9)
         supports = np.argpartition(reach, SUPPORTS, axis=1)[:, :SUPPORTS]
