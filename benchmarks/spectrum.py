@@ -50,7 +50,7 @@ def main(size: str = "5000", *chosen: str) -> None:
     if find_spec("lapy") and find_spec("cholespy"):
         peers["lapy-superlu"] = partial(lapy, use_cholmod=False)
         peers["lapy-cholmod"] = partial(lapy, use_cholmod=True)
-    ours(*arrays(data("TOSCA_lowres/cat1.mat")[0]))  # compiles
+    timed(ours, *arrays(data("TOSCA_lowres/cat1.mat")[0]))  # compiles
     print(
         "| mesh | vertices | order | peer | shapekit (s) | peer (s) | ratio | largest difference |"
     )

@@ -18,7 +18,7 @@ Value = TypeVar("Value")
 
 MAX_BYTES = 2**30
 ABANDONED = 3600  # seconds after which a half-written entry is a killed process's
-VERSION = 2  # raise it when a cached operator's result changes
+VERSION = 3  # raise it when a cached operator's result changes
 
 _bypasses: list[None] = []
 
@@ -73,7 +73,8 @@ def on_disk(key: str, compute: Callable[[], tuple[np.ndarray, ...]]) -> tuple[np
     with suppress(Exception):  # a damaged archive may raise anything
         with path.open("rb") as file, np.lib.npyio.NpzFile(file) as stored:
             seal, *found = stored.values()
-        if seal == key + content_hash(*found):
+            is_whole = stored.zip.testzip() is None
+        if is_whole and seal == f"{key} {len(found)}":
             with suppress(OSError):
                 os.utime(path)
             return tuple(found)
@@ -82,7 +83,7 @@ def on_disk(key: str, compute: Callable[[], tuple[np.ndarray, ...]]) -> tuple[np
         with suppress(OSError, ShapekitError):
             path.parent.mkdir(parents=True, exist_ok=True)
             with writing(path) as output:
-                np.savez(output, key + content_hash(*arrays), *arrays)
+                np.savez(output, f"{key} {len(arrays)}", *arrays)
             _drop_least_recent(path.parent)
     return arrays
 

@@ -281,6 +281,10 @@ class CleanShape(Shape):
     def vertex_areas(self) -> np.ndarray:
         return self._operator[1]
 
+    @cached
+    def dissection(self) -> geometry.Dissection:
+        return geometry.dissect(self.laplacian)
+
     def _eigenpairs(self, count: int) -> tuple[np.ndarray, np.ndarray]:
         def solve() -> tuple[np.ndarray, ...]:
             areas = self.vertex_areas

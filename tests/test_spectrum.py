@@ -108,6 +108,25 @@ def test_cholesky_solves_any_number_of_columns(blob):
     assert matrix @ geometry.Cholesky(matrix).solve(right) == pytest.approx(right, abs=1e-3)
 
 
+@pytest.mark.parametrize("count", [1, 2, 5, 13, 60, 400])
+@pytest.mark.parametrize("links", [0, 0.5, 3, 30])
+def test_cholesky_solves_any_pattern(count, links):
+    random = np.random.default_rng(count)
+    edges = scipy.sparse.random_array((count, count), density=min(links / count, 1), rng=random)
+    laplacian = scipy.sparse.csgraph.laplacian(edges + edges.T)
+    right, dissection = random.normal(size=(count, 3)), geometry.dissect(laplacian)
+    for share in (1, 0):  # its dissection also serves a matrix with fewer entries
+        matrix = share * laplacian + scipy.sparse.eye_array(count)
+        solution = geometry.Cholesky(matrix, dissection).solve(right)
+        assert solution == pytest.approx(np.linalg.solve(matrix.toarray(), right), abs=1e-5)
+
+
+def test_fronts_stay_narrow_on_a_grid_and_around_a_hub():
+    cone = shapekit.load(trimesh.creation.cone(1, 2, sections=5000))
+    for shape, widest in ((grid(100), 400), (cone, 30)):
+        assert np.diff(geometry.dissect(shape.laplacian).starts).max() < widest
+
+
 class TestCache:
     @pytest.fixture(autouse=True)
     def folder(self, tmp_path, monkeypatch):

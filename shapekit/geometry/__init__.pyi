@@ -20,6 +20,8 @@ from .connectivity import rim_edges as rim_edges
 from .curvature import Curvatures as Curvatures
 from .curvature import principal_curvatures as principal_curvatures
 from .decimation import decimate as decimate
+from .dissection import Dissection as Dissection
+from .dissection import dissect as dissect
 from .geodesics import farthest_points as farthest_points
 from .geodesics import geodesic_distances as geodesic_distances
 from .geodesics import paired_distances as paired_distances

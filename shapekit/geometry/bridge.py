@@ -1,7 +1,7 @@
 """Join the pieces of a mesh, so that distances and eigenfunctions span all of it."""
 
 import numpy as np
-from scipy.spatial import KDTree
+import scipy
 
 from .connectivity import neighbours, pieces
 
@@ -15,7 +15,7 @@ def bridge_pieces(vertices: np.ndarray, faces: np.ndarray) -> np.ndarray:
         for bit in range(int(labels.max()).bit_length()):
             sides = [np.flatnonzero(labels >> bit & 1 == side) for side in (0, 1)]
             for here, there in (sides, sides[::-1]):
-                distances, nearest = KDTree(vertices[there]).query(vertices[here])
+                distances, nearest = scipy.spatial.KDTree(vertices[there]).query(vertices[here])
                 closer = distances < gaps[here]
                 gaps[here[closer]], across[here[closer]] = distances[closer], there[nearest[closer]]
         by_gap = np.argsort(gaps, kind="stable")

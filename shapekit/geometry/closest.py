@@ -1,7 +1,7 @@
 """The closest point on a mesh, found by walking, so that it never jumps to a limb nearby."""
 
 import numpy as np
-from scipy.spatial import KDTree
+import scipy
 
 from .connectivity import Lists
 from .jit import kernel
@@ -29,7 +29,7 @@ def starting_vertices(points: np.ndarray, vertices: np.ndarray, faces: np.ndarra
     # Beside a large triangle, the closest vertex may belong to another part.
     centroids = vertices.take(faces.T, axis=0).mean(axis=0)
     for places, owners in ((vertices, np.arange(len(vertices))), (centroids, faces[:, 0])):
-        tree = KDTree(places, balanced_tree=False, compact_nodes=False)
+        tree = scipy.spatial.KDTree(places, balanced_tree=False, compact_nodes=False)
         starts.append(owners[tree.query(points, np.arange(min(8, len(places))) + 1)[1]])
     return np.hstack(starts)
 

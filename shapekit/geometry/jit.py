@@ -6,8 +6,10 @@ from contextlib import suppress
 from typing import Any, TypeVar
 
 import numba
+import numba.cpython.hashing  # defines symbols that cached code may refer to
 from numba.core import event
 from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -17,9 +19,11 @@ COMPILING = "compiling for this machine, which takes some seconds on the first r
 class _ForgivingCache(FunctionCache):
     """A damaged file or a full disk costs a compilation, and not the run."""
 
-    def load_overload(self, *arguments: Any) -> Any:
+    def load_overload(self, signature: Any, context: Any) -> Any:
         try:
-            return super().load_overload(*arguments)
+            # numba's own would first import its whole compiler, which is a tenth of a command.
+            rtsys.initialize(context)
+            return self._load_overload(signature, context)
         except Exception:
             with suppress(OSError):
                 self.flush()

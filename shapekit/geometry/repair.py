@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 import numpy as np
+import scipy
 from scipy.sparse.csgraph import connected_components
-from scipy.spatial import KDTree
 
 from . import connectivity, welding
 from .measures import area_vectors, lengths
@@ -63,7 +63,7 @@ def repair_mesh(vertices: np.ndarray, faces: np.ndarray) -> Repair:
     numbers, kept = np.cumsum(used) - 1, used[welded]
     clean_vertex = numbers[welded]
     if used.any() and not kept.all():
-        clean_vertex[~kept] = KDTree(vertices[used]).query(vertices[~kept])[1]
+        clean_vertex[~kept] = scipy.spatial.KDTree(vertices[used]).query(vertices[~kept])[1]
     return Repair(
         vertices=vertices[used],
         faces=numbers[clean],

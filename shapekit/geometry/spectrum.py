@@ -10,11 +10,13 @@ from scipy.sparse.csgraph import connected_components
 
 from ..errors import ShapekitError
 from ..parallel import single_threaded_blas
-from .cholesky import Cholesky, aligned_block
-from .lanes import LANES
+from .cholesky import Cholesky
+from .lanes import LANES, aligned_rows
+from .measures import lengths
 
-RESIDUAL = 4e-3  # relative, in the inverted operator; an eigenvalue's error is about its square
-SHIFT = 0.04  # of the last eigenvalue, as Weyl's law estimates it
+RESIDUAL = 6e-3  # relative, in the iterated operator; an eigenvalue's error is under its square
+SHIFT = 0.16  # of the last eigenvalue, as Weyl's law estimates it
+SOLVES = 2  # in a step: a second one costs less than the longer basis that it spares
 MAX_BLOCK = 256
 
 
@@ -83,14 +85,15 @@ def _solve_sparse(
     system = laplacian + scipy.sparse.diags_array(shift * areas)
     scale = 1 / np.sqrt(shift * areas)
     system.data *= np.repeat(scale, np.diff(system.indptr)) * scale[system.indices]
-    solver, work = Cholesky(system), aligned_block(len(areas))
+    solver, work = Cholesky(system), aligned_rows(len(areas))
 
-    def invert(columns: np.ndarray) -> np.ndarray:
+    def invert(columns: np.ndarray, times: int = SOLVES) -> np.ndarray:
         """In place, on rows in the solver's order."""
         for first in range(0, columns.shape[1], LANES):
             part = columns[:, first : first + LANES]
             work[:, : part.shape[1]] = part
-            solver.solve_in_place(work)
+            for _ in range(times):
+                solver.solve_in_place(work)
             part[:] = work[:, : part.shape[1]]
         return columns
 
@@ -98,18 +101,18 @@ def _solve_sparse(
     start *= np.sqrt(areas[solver.order], dtype=np.float32)[:, None]
     if not (found := _block_lanczos(invert, invert(start), count)):
         return None
-    inverted, vectors = found
-    values = shift * (1 / inverted.astype(float) - 1)
+    inverted, vectors = found[0].astype(float) ** (1 / SOLVES), found[1]
+    values = shift * (1 / inverted - 1)
     # A block finds no more copies of an eigenvalue than it has columns.
     if np.any(values[: 1 - block] > 0.999 * values[block - 1 :]):
         return None
     # Rounding noise weighs most on the smoothest vectors. One more inversion damps it.
-    invert(vectors[:, : 2 * LANES])[:] /= inverted[: 2 * LANES]
+    invert(vectors[:, : 2 * LANES], 1)[:] /= inverted[: 2 * LANES]
     if not np.allclose(
         vectors[:, :LANES].T @ vectors, np.eye(count)[:LANES], atol=3e-5 if block == LANES else 1e-3
     ):
         return None
-    return values, vectors.take(np.argsort(solver.order), axis=0)
+    return values, vectors.take(solver.places, axis=0)
 
 
 def _block_lanczos(
@@ -120,23 +123,23 @@ def _block_lanczos(
     capacity = min(5 * count + 16 * block, size - 2 * block) // block * block
     basis = np.empty((capacity + block, size), np.float32)  # pages are only taken once written
     projected = np.zeros((capacity, capacity), np.float32)
-    step = _orthonormalise(start)[0]
-    basis[:block] = step.T
-    check_at = 2.45 * count + 4 * block  # nearly always enough
+    step, spare = start, np.empty_like(start)
+    _orthonormalise(step, basis[:block], spare)
+    check_at = 1.7 * count + 4 * block  # nearly always enough
     for end in range(block, capacity + 1, block):
-        last, step = slice(end - block, end), apply(step)
+        last, following = slice(end - block, end), basis[end : end + block]
+        step, spare = apply(spare), step
         # Against the two blocks that the recurrence needs; then against all, which a first
         # attempt risks doing only every other time.
         is_full = end // block % 2 == 0 or end >= check_at or block > LANES
         for first in (max(end - 2 * block, 0), 0)[: 1 + is_full]:
             overlap = basis[first:end] @ step
-            step -= basis[first:end].T @ overlap
+            step -= np.matmul(basis[first:end].T, overlap, out=spare)
             projected[last, first:end] += overlap.T
-        step, coupling = _orthonormalise(step)
-        if coupling.diagonal().min() < 1e-3:  # normalising so little has magnified its rounding
-            step, again = _orthonormalise(step - basis[:end].T @ (basis[:end] @ step))
-            coupling = again @ coupling
-        basis[end : end + block] = step.T
+        coupling = _orthonormalise(step, following, spare)
+        if lengths(coupling).min() < 1e-3:  # normalising so little has magnified its rounding
+            step[:] = spare - basis[:end].T @ (basis[:end] @ spare)
+            coupling = _orthonormalise(step, following, spare) @ coupling
         if end < check_at:
             continue
         with single_threaded_blas():
@@ -153,12 +156,15 @@ def _block_lanczos(
     return None
 
 
-def _orthonormalise(columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Orthonormal columns `q` and a square `r` with `columns = q @ r`."""
-    gram = columns.T @ columns
-    lowest, highest = np.linalg.eigvalsh(gram)[[0, -1]]
-    if highest > 30 * lowest:  # too close to dependent for single precision
+def _orthonormalise(columns: np.ndarray, as_rows: np.ndarray, q: np.ndarray) -> np.ndarray:
+    """Fill `q` with orthonormal columns, and return the square `r` of `columns = q @ r`."""
+    squares, axes = np.linalg.eigh(columns.T @ columns)
+    if squares[-1] > 30 * squares[0]:  # too close to dependent for single precision
         precise = columns.astype(float)
-        gram = precise.T @ precise
-    factor = np.linalg.cholesky(gram).T
-    return columns @ np.linalg.inv(factor).astype(np.float32), factor
+        squares, axes = np.linalg.eigh(precise.T @ precise)
+    if not squares[0] > 0:
+        raise np.linalg.LinAlgError
+    whitening = (axes / np.sqrt(squares)).astype(np.float32)
+    np.matmul(columns, whitening, out=q)
+    np.matmul(whitening.T, columns.T, out=as_rows)  # faster than transposing `q`
+    return (axes * np.sqrt(squares)).T

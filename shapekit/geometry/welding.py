@@ -1,8 +1,8 @@
 """Which vertices are one point of the surface. Each rule gives every vertex's first twin."""
 
 import numpy as np
+import scipy
 from scipy.sparse.csgraph import connected_components
-from scipy.spatial import KDTree
 
 from . import connectivity
 from .measures import lengths
@@ -20,7 +20,7 @@ def seams(vertices: np.ndarray, faces: np.ndarray, boundary: np.ndarray) -> np.n
         return np.arange(len(vertices))
     firsts, numbers = connectivity.distinct_rows(vertices[rim])
     places = vertices[rim[firsts]]
-    close = KDTree(places).query_pairs(SEAM * _extent(places), output_type="ndarray")
+    close = scipy.spatial.KDTree(places).query_pairs(SEAM * _extent(places), output_type="ndarray")
     return _joined(len(vertices), *np.hstack([rim[firsts[close.T]], [rim, rim[firsts[numbers]]]]))
 
 
@@ -35,7 +35,9 @@ def cracks(vertices: np.ndarray, faces: np.ndarray, boundary: np.ndarray) -> np.
     edges = lengths(np.subtract(*vertices[ends]))
     edges = np.maximum(edges, NEEDLE * np.median(edges))
     np.minimum.at(reach, ends.ravel(), np.tile(CRACK * edges, 2))
-    gaps, beside = KDTree(vertices[rim]).query(vertices[rim], 10, distance_upper_bound=widest)
+    gaps, beside = scipy.spatial.KDTree(vertices[rim]).query(
+        vertices[rim], 10, distance_upper_bound=widest
+    )
     here = np.broadcast_to(rim[:, None], gaps.shape)
     there = rim.take(beside, mode="clip")
     close = gaps < np.minimum(reach[here], reach[there])

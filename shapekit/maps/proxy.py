@@ -165,9 +165,13 @@ class Proxy:
         """Solve `(areas + time * laplacian) x = integrals`, keeping the factors."""
         solvers = vars(self).setdefault("_solvers", {})
         if time not in solvers:
-            system = time * self.laplacian + scipy.sparse.diags_array(self.areas)
-            solvers[time] = geometry.Cholesky(system)
+            solvers[time] = self.factored(self.areas, time * self.laplacian)
         return solvers[time].solve(integrals.reshape(len(self), -1)).reshape(integrals.shape)
+
+    def factored(self, weights: np.ndarray, stiffness: scipy.sparse.sparray) -> geometry.Cholesky:
+        """Of a matrix within the Laplacian's pattern, with (n,) weights added to its diagonal."""
+        system = stiffness + scipy.sparse.diags_array(weights)
+        return geometry.Cholesky(system, self.shape.dissection)
 
     @cached
     def coarse(self) -> CoarseProxy:

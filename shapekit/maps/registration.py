@@ -5,7 +5,6 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
-import scipy.sparse
 
 from .. import geometry
 from ..geometry.vectors import dot, minus, vector
@@ -91,8 +90,7 @@ def _solver(found: ProxyMap, stiffness: float) -> Callable[[np.ndarray, np.ndarr
     if len(pinned) or found.overlap:
         areas = np.maximum(areas, 1e-4 * source.areas)  # or a loose piece would have no place
         weights = areas + LANDMARK_WEIGHT * np.bincount(pinned, minlength=len(source))
-        system = stiffness * source.laplacian + scipy.sparse.diags_array(weights)
-        solve = geometry.Cholesky(system).solve
+        solve = source.factored(weights, stiffness * source.laplacian).solve
         np.add.at(pulls, pinned, LANDMARK_WEIGHT * pair.target.points[pins])
     held = areas[:, None]
     return lambda goals, rigid: solve(held * goals + stiffness * rigid + pulls).astype(float)

@@ -4,7 +4,7 @@ import numpy as np
 import scipy.sparse
 
 from shapekit import geometry, maps
-from shapekit.geometry.cholesky import LANES, aligned_block
+from shapekit.geometry.lanes import LANES, aligned_rows
 from shapekit.parallel import in_parallel
 
 from .patches import Patches
@@ -48,8 +48,8 @@ def _kernels(proxy: maps.Proxy, laplacian: scipy.sparse.csr_array, patches: Patc
     time, count = STEP_TIME * patches.radius**2, len(patches.centres)
     solver = geometry.Cholesky(scipy.sparse.diags_array(proxy.areas) + time * laplacian)
     # Working in the solver's own order, a block at a time, keeps the heat in the cache.
-    rows = np.argsort(solver.order)[patches.centres]
-    heat = aligned_block(len(proxy))
+    rows = solver.places[patches.centres]
+    heat = aligned_rows(len(proxy))
     areas = np.repeat(proxy.areas[solver.order, None], LANES, axis=1).astype(np.float32)
     kernels = np.empty((count, len(STEPS), patches.members.shape[1]), np.float32)
     for centres in np.split(np.arange(count), range(LANES, count, LANES)):
