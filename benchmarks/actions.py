@@ -1,9 +1,8 @@
 """The action recognizers on the public sets.
 
-python benchmarks/actions.py [PART...]     the parts are the functions in `PARTS`
+python benchmarks/actions.py [PART...]     the parts are the functions on the last line
 """
 
-import sys
 import time
 from functools import cache
 
@@ -13,7 +12,7 @@ from scipy.spatial.transform import Rotation
 
 import shapekit
 import shapekit_action as action
-from common import data
+from common import data, run_parts
 from shapekit_action.datasets import utkinect_spans
 from shapekit_action.silhouettes.footage import read_outline
 from shapekit_datasets.listing import Listing
@@ -181,9 +180,5 @@ def curves() -> None:
     print(f"{1000 * np.median(fast):.1f} ms against {1000 * np.median(slow):.0f} ms")
 
 
-PARTS = auto, classical, networks, damage, timelines, silhouettes, curves
-
 if __name__ == "__main__":
-    for part in PARTS:
-        if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
-            part()
+    run_parts(auto, classical, networks, damage, timelines, silhouettes, curves)

@@ -1,6 +1,7 @@
 """What the benchmarks share: the data folder, disguised meshes, and a clock with a cold cache."""
 
 import os
+import sys
 import tempfile
 import time
 from collections.abc import Callable
@@ -10,6 +11,8 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 import shapekit
+
+HEADER = "| work | peer | shapekit (s) | peer (s) | ratio |\n|---|---|---|---|---|"
 
 
 def data(pattern: str) -> list[Path]:
@@ -49,3 +52,20 @@ def timed(
             result = work(*arguments)
             seconds.append(time.perf_counter() - start)
     return float(np.median(seconds)), result
+
+
+def beside(
+    work: str, ours: Callable[[], object], peers: dict[str, Callable[[], object]], repeats: int = 3
+) -> None:
+    """Print a row of a table under `HEADER`, with the fastest of the peers."""
+    timed(ours)  # compiles
+    fast = timed(ours, repeats=max(repeats, 3))[0]
+    slow, peer = min((timed(run, repeats=repeats)[0], name) for name, run in peers.items())
+    print(f"| {work} | {peer} | {fast:.3g} | {slow:.3g} | {slow / fast:.1f} |", flush=True)
+
+
+def run_parts(*parts: Callable[[], None]) -> None:
+    """Those that the command line names, or else all."""
+    for part in parts:
+        if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
+            part()

@@ -1,17 +1,18 @@
 """Single jobs beside the best peer for each. Needs the `bench` and `learn` extras.
 
-python benchmarks/peers.py [PART...]     the parts are the functions in `PARTS`
+python benchmarks/peers.py [PART...]     the parts are the functions on the last line
 """
 
 import subprocess
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 import shapekit
-from common import arrays, data, shuffled, timed
+from common import HEADER, arrays, beside, data, run_parts, shuffled
 from shapekit import maps
 
 PYFM_SCRIPT = """
@@ -26,35 +27,24 @@ numpy.savetxt(sys.argv[3], model.get_p2p(model.zoomout_refine(nit=16, step=5)), 
 """
 
 
-def row(work: str, peer: str, ours, theirs, repeats: int = 3, note: str = "") -> None:
-    ours()  # compiles
-    fast = timed(ours, repeats=max(repeats, 3))[0]
-    slow = timed(theirs, repeats=repeats)[0]
-    print(f"| {work}{note} | {peer} | {fast:.3g} | {slow:.3g} | {slow / fast:.1f} |", flush=True)
-
-
 def process() -> None:
     with tempfile.TemporaryDirectory() as folder:
-        pair = data("FAUST_r/off/tr_reg_08[37].off")
-        output = Path(folder, "map.txt")
-        row(
+        pair, output = data("FAUST_r/off/tr_reg_08[37].off"), Path(folder, "map.txt")
+        ours = [sys.executable, "-m", "shapekit", "match", *pair, "-o", output]
+        theirs = [sys.executable, "-c", PYFM_SCRIPT, *pair, output]
+        beside(
             "a FAUST_r pair, as a whole process",
-            "a pyFM script",
-            lambda: subprocess.check_output(
-                [sys.executable, "-m", "shapekit", "match", *pair, "-o", output]
-            ),
-            lambda: subprocess.check_output([sys.executable, "-c", PYFM_SCRIPT, *pair, output]),
-            repeats=2,
+            partial(subprocess.check_output, ours),
+            {"a pyFM script": partial(subprocess.check_output, theirs)},
         )
 
 
 def femurs() -> None:
     from match import pyfm
 
-    pair = sorted(data("Femurs/meshes/*.ply"), key=lambda path: abs(len(arrays(path)[0]) - 20_000))[
-        :2
-    ]
-    row("a femur pair", "pyFM", lambda: shapekit.match(*pair), lambda: pyfm(*pair), repeats=1)
+    paths = sorted(data("Femurs/meshes/*.ply"), key=lambda p: abs(len(arrays(p)[0]) - 20_000))
+    ours, theirs = partial(shapekit.match, *paths[:2]), partial(pyfm, *paths[:2])
+    beside("the two femurs closest to 20,000 vertices", ours, {"pyFM": theirs}, repeats=1)
 
 
 def signatures() -> None:
@@ -73,7 +63,7 @@ def signatures() -> None:
 
     for path, repeats in ((data("SMAL_r/shapes_test/*.off")[0], 3), (data("KIDS/*.off")[0], 1)):
         work = f"HKS and WKS from a file of {len(arrays(path)[0]):,} vertices"
-        row(work, "pyFM", lambda p=path: ours(p), lambda p=path: theirs(p), repeats)
+        beside(work, partial(ours, path), {"pyFM": partial(theirs, path)}, repeats)
 
 
 def zoomout() -> None:
@@ -96,7 +86,7 @@ def zoomout() -> None:
         options = {"nit": 16, "step": 5, "A2": source.areas, "return_p2p": True, "n_jobs": -1}
         found["theirs"] = zoomout_refine(matrix, *bases, **options)[1]
 
-    row("ZoomOut from 20 to 100 functions", "pyFM", ours, theirs, repeats=1)
+    beside("ZoomOut from 20 to 100 functions", ours, {"pyFM": theirs}, repeats=1)
     errors = {
         name: target.distances(every[::20])[range(len(every[::20])), each[::20]]
         for name, each in found.items()
@@ -131,7 +121,7 @@ def training() -> None:
             return lambda: (module(operators).square().mean().backward(), optimiser.step())
 
         step(theirs)()
-        row(f"a training step of `{name}`", peer, step(ours), step(theirs), repeats=5)
+        beside(f"a training step of `{name}`", step(ours), {peer: step(theirs)}, repeats=5)
 
 
 def dtw() -> None:
@@ -144,24 +134,13 @@ def dtw() -> None:
     clips = [clip.skeleton.positions[0].reshape(len(clip), -1).copy() for clip in found.clips[::6]]
     assert np.allclose(action.dtw_distances(clips[:4]), cdist_dtw(clips[:4]))
     peers = {
-        "dtaidistance": dtw_ndim.distance_matrix_fast,
-        "tslearn": lambda c: cdist_dtw(c, n_jobs=-1),
+        "dtaidistance": partial(dtw_ndim.distance_matrix_fast, clips),
+        "tslearn": partial(cdist_dtw, clips, n_jobs=-1),
     }
-    for name, peer in peers.items():
-        work = f"DTW between all of {len(clips)} skeleton clips"
-        row(
-            work,
-            name,
-            lambda: action.dtw_distances(clips),
-            lambda peer=peer: peer(clips),
-            repeats=1,
-        )
+    work = f"DTW between all of {len(clips)} skeleton clips"
+    beside(work, partial(action.dtw_distances, clips), peers)
 
-
-PARTS = process, femurs, signatures, zoomout, training, dtw
 
 if __name__ == "__main__":
-    print("| work | peer | shapekit (s) | peer (s) | ratio |\n|---|---|---|---|---|")
-    for part in PARTS:
-        if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
-            part()
+    print(HEADER)
+    run_parts(process, femurs, signatures, zoomout, training, dtw)

@@ -73,7 +73,7 @@ def on_disk(key: str, compute: Callable[[], tuple[np.ndarray, ...]]) -> tuple[np
     with suppress(Exception):  # a damaged archive may raise anything
         with path.open("rb") as file, np.lib.npyio.NpzFile(file) as stored:
             seal, *found = stored.values()
-            is_whole = stored.zip.testzip() is None
+            is_whole = stored.zip and stored.zip.testzip() is None
         if is_whole and seal == f"{key} {len(found)}":
             with suppress(OSError):
                 os.utime(path)

@@ -49,6 +49,12 @@ def test_describe_writes_exactly_the_path_given(run):
     assert np.array_equal(np.loadtxt("out.csv", delimiter=","), expected)
 
 
+def test_help_starts_with_match_and_cuts_no_summary_short(run):
+    commands = run("--help").partition("Commands:")[2]
+    assert commands.split()[0] == "match"
+    assert "..." not in commands
+
+
 def test_info_and_plugins(run):
     facts = json.loads(run("info", WAVING, "--json"))
     assert (facts["vertices"], facts["pieces"], facts["closed"]) == (5000, 1, True)

@@ -4,6 +4,7 @@ import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
+import matplotlib
 import numpy as np
 import pytest
 from scipy.sparse.csgraph import dijkstra
@@ -14,6 +15,7 @@ from conftest import disguised, grid, relative
 from shapekit import geometry, testing
 from shapekit_datasets import benchmark, load_dataset
 from shapekit_datasets.benchmarking import measures
+from shapekit_datasets.benchmarking.reporting import _plot
 
 
 @pytest.mark.parametrize(
@@ -101,12 +103,18 @@ def test_another_tools_maps_get_the_standard_error(run, family):
 
 def test_the_report_overlays_matchers_and_descriptors(run, family):
     arguments = "--method", "auto", "--descriptor", "hks", "--descriptor", "wks", "--pairs", 2
-    assert "2 pairs scored" in run("benchmark", "folder", family, *arguments, "-o", "out")
+    assert "Pairs scored: 2 " in run("benchmark", "folder", family, *arguments, "-o", "out")
     assert {path.name for path in Path("out").glob("*.png")} == {"error.png", "cmc.png", "roc.png"}
     with Path("out/pairs.csv").open() as file:
         errors = {row["method"]: float(row["error"]) for row in csv.DictReader(file)}
     assert list(errors) == ["auto", "hks", "wks"]
     assert errors["auto"] < errors["hks"]
+
+
+def test_a_logarithmic_axis_has_plain_numbers(tmp_path):
+    with matplotlib.rc_context({"svg.fonttype": "none"}):
+        _plot(path := tmp_path / "a.svg", "", ["a"], [([1e-3, 1], [0, 1])], "x", "y", True)
+        assert ">0.01<" in path.read_text()
 
 
 def test_an_interrupted_run_resumes(family):

@@ -44,6 +44,11 @@ def test_a_person_has_one_mirror(standing):
     assert curve[:, 1].max() == pytest.approx(vertices[:, 1].max(), abs=0.005)
 
 
+def test_a_rigid_motion_is_found_from_a_map_of_full_size(standing):
+    motion = shapekit.symmetry.rigid_motion(standing.detected[0], standing.pair.source)
+    assert motion.matrix == pytest.approx(np.diag([-1, 1, 1]), abs=0.01)
+
+
 def test_a_posed_person_is_mirrored_limb_to_limb(standing, people):
     found = find_symmetry(WAVING)
     vertices = found.shape.vertices

@@ -4,14 +4,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any
 
-import typer
-
 import shapekit
 from shapekit.cli.common import option
 from shapekit.files import check_output
 
 Plot = Annotated[Path | None, option("FILE", "Draw it: .png, .pdf or .svg.", "--plot")]
-View = Annotated[bool, typer.Option("--view", help="Open the result in the viewer.")]
 GlobalDescriptor = Annotated[
     str | None, option("NAME", "A global descriptor; `shapekit plugins` lists them.")
 ]
@@ -42,8 +39,3 @@ def pair_or_map(source: Path, target: Path, saved: Path | None, one_based: bool)
     if saved is None:
         return source, target
     return shapekit.load_map(saved, source, target, one_based=one_based), None
-
-
-def wrote(*paths: Path | None) -> list[str]:
-    written = [str(path) for path in paths if path]
-    return [f"Wrote {', '.join(written)}."] if written else []

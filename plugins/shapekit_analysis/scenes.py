@@ -7,7 +7,8 @@ import numpy as np
 
 import shapekit
 from shapekit.files import PathLike
-from shapekit.viewer.figures import draw_mesh, panels
+from shapekit.viewer.figures import PLAIN, draw_legend, draw_mesh, panels
+from shapekit.viewer.palette import Legend
 from shapekit.viewer.picture import Panel, Picture, Slider
 from shapekit.viewer.posing import posed
 
@@ -32,7 +33,7 @@ class MorphScene:
         morph = self.morphs[self.number]
         shape = morph.shape(self.time)
         title = f"{morph.title}: {morph.caption(self.time)}"
-        shown = shapekit.Shape(self._pose(shape), shape.polygons, shape.appearance)
+        shown = shapekit.Shape(self._pose(shape.vertices), shape.polygons, shape.appearance)
         return Picture(
             [Panel(shown, title)], slider=Slider("position", self.time, 1, False, self._go)
         )
@@ -62,26 +63,39 @@ def show(morphs: Sequence[Morph]) -> None:
     shapekit.viewer.show_scene(MorphScene(morphs))
 
 
-def plot_morphs(path: PathLike, morphs: Sequence[Morph], times: np.ndarray) -> None:
-    """A row a morph, all from one side and at one scale."""
+def plot_morphs(
+    path: PathLike, morphs: Sequence[Morph], times: np.ndarray, relief: bool = False
+) -> None:
+    """A row a morph, all from one side and at one scale.
+
+    With `relief`, a mesh is coloured by how far it stands out from the middle frame.
+    """
     pose = _pose_of(middle := morphs[0].shape(0.5))
-    frames = np.array([[pose(morph.shape(time)) for time in times] for morph in morphs])
+    places = np.array([[morph.shape(time).vertices for time in times] for morph in morphs])
+    frames = pose(places)
     frames -= (frames.max(axis=2, keepdims=True) + frames.min(axis=2, keepdims=True)) / 2
     frames /= 2 * np.abs(frames[..., :2]).max()
+    colors = np.broadcast_to(PLAIN, frames.shape)
     with panels(path, len(morphs), len(times), (2.1, 2.2)) as grid:
-        for row, morph, shapes in zip(grid, morphs, frames, strict=True):
-            for axes, time, points in zip(row, times, shapes, strict=True):
-                draw_mesh(axes, points, middle.faces, title=morph.caption(time))
-                if middle.is_cloud and len(points) < MOST_TRAILS:  # from the middle frame
-                    axes.plot(
-                        *np.array([shapes[len(times) // 2], points]).transpose(2, 0, 1)[:2], "r"
-                    )
-            row[0].set_ylabel(morph.title)
+        if relief and not middle.is_cloud:
+            heights = np.sum((places - middle.vertices) * middle.normals, axis=3).ravel()
+            legend = Legend.fitting("outward from the mean", heights)
+            colors = legend.colors(heights).reshape(frames.shape)
+            draw_legend(grid, legend).set_label(legend.title)
+        for (row, column), axes in np.ndenumerate(grid):
+            points, caption = frames[row, column], morphs[row].caption(times[column])
+            draw_mesh(axes, points, middle.faces, colors[row, column], caption)
+            if middle.is_cloud and len(points) < MOST_TRAILS:  # from the middle frame
+                axes.plot(
+                    *np.array([frames[row, len(times) // 2], points]).transpose(2, 0, 1)[:2], "r"
+                )
+        for axes, morph in zip(grid[:, 0], morphs, strict=True):
+            axes.set_ylabel(morph.title)
 
 
-def _pose_of(shape: shapekit.Shape) -> Callable[[shapekit.Shape], np.ndarray]:
-    """The motion that stands this shape up for viewing, to apply to others."""
+def _pose_of(shape: shapekit.Shape) -> Callable[[np.ndarray], np.ndarray]:
+    """The motion that stands this shape up for viewing, to apply to other points."""
     centre, placed = shape.vertices.mean(axis=0), posed(shape)
     turn = shapekit.geometry.closest_rotation((shape.vertices - centre).T @ placed)
     scale = placed.std(axis=0).sum() / (shape.vertices @ turn).std(axis=0).sum()
-    return lambda other: scale * (other.vertices - centre) @ turn + placed.mean(axis=0)
+    return lambda points: scale * (points - centre) @ turn + placed.mean(axis=0)

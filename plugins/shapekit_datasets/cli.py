@@ -6,7 +6,16 @@ from typing import Annotated, Any
 import typer
 
 import shapekit
-from shapekit.cli.common import Json, OneBased, Settings, option, progress, report
+from shapekit.cli.common import (
+    Json,
+    OneBased,
+    Settings,
+    flag,
+    option,
+    output_option,
+    progress,
+    report,
+)
 from shapekit.files import output_folder
 
 
@@ -27,18 +36,16 @@ def benchmark(
         list[str] | None, option("NAME", "A symmetry detector, such as self-match.")
     ] = None,
     output: Annotated[
-        Path | None, option("FOLDER", "Where to write plots and tables.", "--output", "-o")
+        Path | None, output_option("FOLDER", "Where to write plots and tables.")
     ] = None,
     pairs: Annotated[
         str | None, option("N|FILE", "Score a random N of the pairs, or those that FILE lists.")
     ] = None,
     points: Annotated[int | None, option("N", "Score this many points of each pair.")] = None,
     seed: Annotated[int, option("N", "Another choice of pairs, rotations and orders.")] = 0,
-    as_is: Annotated[
-        bool, typer.Option("--as-is", help="Do not rotate, scale and shuffle the meshes.")
-    ] = False,
+    as_is: Annotated[bool, flag("--as-is", "Do not rotate, scale and shuffle the meshes.")] = False,
     forgive_flips: Annotated[
-        bool, typer.Option("--forgive-flips", help="Count a point's mirror twin as right too.")
+        bool, flag("--forgive-flips", "Count a point's mirror twin as right too.")
     ] = False,
     one_based: OneBased = False,
     settings: Settings = None,
@@ -62,9 +69,9 @@ def benchmark(
         results = running.benchmark(found, folder, progress=step, **options)
     written = reporting.write_report(results, folder.resolve().name, output) if output else []
 
-    scored = f"{len(results[0].pairs)} pairs scored; {found.name} has {len(found.pairs)}"
+    scored = f"Pairs scored: {len(results[0].pairs)} of {found.name}'s {len(found.pairs)}"
     if detector:
-        scored = f"{len(results[0].pairs)} shapes scored"
+        scored = f"Shapes scored: {len(results[0].pairs)}"
     lines = [
         *reporting.as_lines(results),
         f"{scored}. One fails above an error of {found.failure:g}.",

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 
 import shapekit
-from shapekit.cli.common import Json, Settings, option, progress, report
+from shapekit.cli.common import Json, Settings, option, output_option, progress, report
 from shapekit.files import check_output, output_folder
 
 from .plan import Status
@@ -18,7 +18,7 @@ ERRORS = {"labels": "% of the area mislabelled", "classes": "% of shapes misclas
 def train(
     name: Annotated[str, typer.Argument(help="diffusion-net, monet, learned-spectral...")],
     folder: Annotated[Path, typer.Argument(help="A known dataset, or your own meshes.")],
-    output: Annotated[Path, option("MODEL", "The file to write.", "--output", "-o")],
+    output: Annotated[Path, output_option("MODEL", "The file to write.")],
     task: Annotated[
         str | None,
         option("NAME", "correspondence, descriptor, labels or classes, if not as found."),
@@ -62,9 +62,7 @@ def predict(
     meshes: Annotated[list[Path], typer.Argument(metavar="MESH...")],
     output: Annotated[
         Path | None,
-        option(
-            "PATH", "A table of classes; one mesh's labels; a folder for more.", "--output", "-o"
-        ),
+        output_option("PATH", "A table of classes; one mesh's labels; a folder for more."),
     ] = None,
     as_json: Json = False,
 ) -> None:

@@ -12,7 +12,19 @@ import typer
 import shapekit
 from shapekit import io, transfer
 from shapekit.api.loading import is_mesh
-from shapekit.cli.common import Json, OneBased, Settings, option, progress, report, verdict
+from shapekit.cli.common import (
+    Json,
+    OneBased,
+    Settings,
+    View,
+    flag,
+    option,
+    output_option,
+    progress,
+    report,
+    verdict,
+    wrote,
+)
 from shapekit.files import check_output, reading, together
 
 
@@ -22,16 +34,14 @@ def symmetry(
         Path | None, typer.Argument(help="Compare it with this one: a right bone for a left.")
     ] = None,
     output: Annotated[
-        Path | None, option("FILE", "map.txt: each vertex's twin. Or map.npz.", "--output", "-o")
+        Path | None, output_option("FILE", "map.txt: each vertex's twin. Or map.npz.")
     ] = None,
     sides: Annotated[Path | None, option("FILE", "Write each vertex's side, 0 or 1.")] = None,
     midline: Annotated[Path | None, option("FILE", "Write its points: curve, x, y, z.")] = None,
     asymmetry: Annotated[
         Path | None, option("FILE", "Write how far each vertex stands out from its twin.")
     ] = None,
-    rigid: Annotated[
-        bool, typer.Option("--rigid", help="Count bends and pose as asymmetry too.")
-    ] = False,
+    rigid: Annotated[bool, flag("--rigid", "Count bends and pose as asymmetry too.")] = False,
     points: Annotated[
         tuple[Path, Path] | None, option("IN OUT", "Read landmarks, and write their twins.")
     ] = None,
@@ -42,7 +52,7 @@ def symmetry(
         int | None, option("0|1", "The side that has the labels; by default the more marked.")
     ] = None,
     method: Annotated[str | None, option("NAME", "The detector; with TWIN, the matcher.")] = None,
-    view: Annotated[bool, typer.Option("--view", help="Open the result in the viewer.")] = False,
+    view: View = False,
     one_based: OneBased = False,
     settings: Settings = None,
     as_json: Json = False,
@@ -95,7 +105,7 @@ def symmetry(
         if points and marks:
             twins = transfer.carry_landmarks(found, marks, io.is_slicer(points[1]), one_based)
             io.write_landmarks(points[1], twins)
-    lines += [f"Wrote {', '.join(map(str, outputs))}."] if outputs else []
+    lines += wrote(*outputs)
     report(as_json, {"mesh": mesh, "output": outputs, "quality": found.quality} | facts, lines)
     if view and twin:
         shape.show(measured.values)

@@ -3,6 +3,7 @@
 import argparse
 import atexit
 import gc
+import inspect
 import io
 import logging
 import sys
@@ -82,11 +83,14 @@ def _build(plugin_files: list[str]) -> typer.Typer:
         pretty_exceptions_enable=False,
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     )
-    for name, command in registry.components("command").items():
+    commands = registry.provided("command")
+    for name in sorted(commands, key=lambda name: commands[name][1] != "shapekit-cli"):
+        command = commands[name][0]
         if isinstance(command, typer.Typer):
             app.add_typer(command)
         else:
-            app.command(name)(command)
+            summary = (inspect.getdoc(command) or "").partition("\n")[0]
+            app.command(name, short_help=summary)(command)
     return app
 
 

@@ -15,34 +15,43 @@ import typer
 if TYPE_CHECKING:
     from ..maps import Correspondence
 
-Json = Annotated[bool, typer.Option("--json", help="Report as JSON.")]
-Settings = Annotated[
-    list[str] | None,
-    typer.Option(
-        "--set", metavar="NAME.OPTION=VALUE", help="Set an option; `shapekit plugins` lists them."
-    ),
-]
-OneBased = Annotated[
-    bool,
-    typer.Option("--one-based", help="Vertex numbers in text files count from 1, as in MATLAB."),
-]
-Method = Annotated[
-    str, typer.Option(metavar="NAME", help="The matcher: auto, functional-map, descriptor...")
-]
-LandmarkPairs = Annotated[
-    Path | None,
-    typer.Option(metavar="FILE", help="Known pairs: a source and a target vertex a line."),
-]
-ModelFile = Annotated[
-    Path | None, typer.Option("--model", metavar="FILE", help="A model from `shapekit train`.")
-]
-SavedMap = Annotated[
-    Path | None, typer.Option("--map", metavar="FILE", help="Use this map instead of matching.")
-]
-
 
 def option(metavar: str, about: str, *names: str) -> Any:
     return typer.Option(*names, metavar=metavar, help=about)
+
+
+def flag(name: str, about: str) -> Any:
+    return typer.Option(name, help=about)
+
+
+def output_option(metavar: str, about: str) -> Any:
+    return typer.Option("--output", "-o", metavar=metavar, help=about)
+
+
+Json = Annotated[bool, flag("--json", "Report as JSON.")]
+View = Annotated[bool, flag("--view", "Open the result in the viewer.")]
+OneBased = Annotated[
+    bool, flag("--one-based", "Vertex numbers in text files count from 1, as in MATLAB.")
+]
+Settings = Annotated[
+    list[str] | None,
+    option("NAME.OPTION=VALUE", "Set an option; `shapekit plugins` lists them.", "--set"),
+]
+Method = Annotated[str, option("NAME", "The matcher: auto, functional-map, descriptor...")]
+MatcherDescriptor = Annotated[
+    str | None, option("NAME", "The descriptor, for a method that takes one.")
+]
+LandmarkPairs = Annotated[
+    Path | None, option("FILE", "Known pairs: a source and a target vertex a line.")
+]
+ModelFile = Annotated[Path | None, option("FILE", "A model from `shapekit train`.", "--model")]
+SavedMap = Annotated[Path | None, option("FILE", "Use this map instead of matching.", "--map")]
+
+
+def wrote(*paths: Path | None) -> list[str]:
+    """A line that names those files, if there are any."""
+    written = [str(path) for path in paths if path]
+    return [f"Wrote {', '.join(written)}."] if written else []
 
 
 def report(as_json: bool, facts: Any, lines: list[str]) -> None:

@@ -12,17 +12,14 @@ from ..api.loading import is_mesh
 from ..errors import ShapekitError
 from ..files import check_output
 from ..options import name_of
-from .common import Json, ModelFile, Settings, progress, report
+from .common import Json, ModelFile, Settings, option, output_option, progress, report
 
 
 def describe(
     mesh: Annotated[Path, typer.Argument(help="The mesh to describe.")],
-    output: Annotated[
-        Path,
-        typer.Option("--output", "-o", metavar="FILE", help="out.npy, or a table as .csv or .txt."),
-    ],
+    output: Annotated[Path, output_option("FILE", "out.npy, or a table as .csv or .txt.")],
     descriptor: Annotated[
-        str | None, typer.Option(metavar="NAME", help="hks (the default), sihks, wks, curvature...")
+        str | None, option("NAME", "hks (the default), sihks, wks, curvature...")
     ] = None,
     model: ModelFile = None,
     settings: Settings = None,

@@ -9,14 +9,14 @@ import typer
 from .. import registry
 from ..options import option_defaults
 from ..scaffold import write_package
-from .common import Json, report
+from .common import Json, output_option, report
 
 plugins = typer.Typer(name="plugins", rich_markup_mode=None)
 
 
 @plugins.callback(invoke_without_command=True)
 def listing(context: typer.Context, as_json: Json = False) -> None:
-    """List what plugins provide, with their options; or start a new plugin."""
+    """List components and their options, or start a plugin."""
     if context.invoked_subcommand:
         return
     facts: dict[str, Any] = {}
@@ -40,8 +40,7 @@ def listing(context: typer.Context, as_json: Json = False) -> None:
 def new(
     name: Annotated[str, typer.Argument(help="The descriptor's name, such as my-signature.")],
     output: Annotated[
-        Path | None,
-        typer.Option("--output", "-o", metavar="FOLDER", help="Where to write; by default ./NAME."),
+        Path | None, output_option("FOLDER", "Where to write; by default ./NAME.")
     ] = None,
     as_json: Json = False,
 ) -> None:

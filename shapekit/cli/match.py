@@ -14,13 +14,17 @@ from ..files import check_output, together
 from .common import (
     Json,
     LandmarkPairs,
+    MatcherDescriptor,
     Method,
     ModelFile,
     OneBased,
     Settings,
+    View,
+    output_option,
     progress,
     report,
     verdict,
+    wrote,
 )
 
 
@@ -29,22 +33,17 @@ def match(
     target: Annotated[Path, typer.Argument(help="The mesh that they are matched to.")],
     output: Annotated[
         list[Path] | None,
-        typer.Option(
-            "--output",
-            "-o",
-            metavar="FILE",
-            help="map.txt: a target vertex a line. map.npz: everything, both ways. "
+        output_option(
+            "FILE",
+            "map.txt: a target vertex a line. map.npz: everything, both ways. "
             "pair.ply: both meshes in matching colours. May be repeated.",
         ),
     ] = None,
     method: Method = "auto",
-    descriptor: Annotated[
-        str | None,
-        typer.Option(metavar="NAME", help="The descriptor, for a method that takes one."),
-    ] = None,
+    descriptor: MatcherDescriptor = None,
     model: ModelFile = None,
     landmarks: LandmarkPairs = None,
-    view: Annotated[bool, typer.Option("--view", help="Open the result in the viewer.")] = False,
+    view: View = False,
     one_based: OneBased = False,
     settings: Settings = None,
     as_json: Json = False,
@@ -74,7 +73,7 @@ def match(
             _write(found, path, one_based)
 
     count, matched = len(found.indices), int(found.matched.sum())
-    lines = [f"Wrote {', '.join(map(str, written))}."] if written else []
+    lines = wrote(*written)
     lines.append(f"The map takes {matched:,} of the {count:,} vertices of {source} to {target}.")
     if any(path.suffix.lower() not in (".npz", ".ply") for path in outputs):
         lines[-1] += f" Row i is source vertex i's target vertex, counting from {int(one_based)}"

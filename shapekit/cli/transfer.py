@@ -23,6 +23,9 @@ from .common import (
     OneBased,
     SavedMap,
     Settings,
+    flag,
+    option,
+    output_option,
     progress,
     report,
     verdict,
@@ -35,24 +38,19 @@ Job = Callable[["shapekit.Correspondence"], str]
 def transfer(
     source: Annotated[Path, typer.Argument(metavar="FROM", help="The mesh that has the data.")],
     target: Annotated[Path, typer.Argument(metavar="TO", help="The mesh that gets it.")],
-    output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="What to write.")],
+    output: Annotated[Path, output_option("FILE", "What to write.")],
     points: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE", help="Points or vertex numbers: text, CSV, .fcsv, .mrk.json."),
+        Path | None, option("FILE", "Points or vertex numbers: text, CSV, .fcsv, .mrk.json.")
     ] = None,
     labels: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="A label for each vertex; never blended.")
+        Path | None, option("FILE", "A label for each vertex; never blended.")
     ] = None,
-    values: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="A row of numbers for each vertex.")
-    ] = None,
-    colors: Annotated[bool, typer.Option("--colors", help="Write TO with FROM's colours.")] = False,
+    values: Annotated[Path | None, option("FILE", "A row of numbers for each vertex.")] = None,
+    colors: Annotated[bool, flag("--colors", "Write TO with FROM's colours.")] = False,
     texture: Annotated[
-        bool, typer.Option("--texture", help="Write TO with FROM's texture, and UVs for it.")
+        bool, flag("--texture", "Write TO with FROM's texture, and UVs for it.")
     ] = False,
-    wrap: Annotated[
-        bool, typer.Option("--wrap", help="Write FROM's own mesh, laid on TO's surface.")
-    ] = False,
+    wrap: Annotated[bool, flag("--wrap", "Write FROM's own mesh, laid on TO's surface.")] = False,
     map_file: SavedMap = None,
     method: Method = "auto",
     landmarks: LandmarkPairs = None,

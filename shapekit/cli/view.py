@@ -8,7 +8,19 @@ import typer
 import shapekit
 
 from ..files import check_output
-from .common import Json, LandmarkPairs, ModelFile, OneBased, SavedMap, Settings, option, report
+from .common import (
+    Json,
+    LandmarkPairs,
+    ModelFile,
+    OneBased,
+    SavedMap,
+    Settings,
+    flag,
+    option,
+    output_option,
+    report,
+    wrote,
+)
 
 
 def view(
@@ -16,7 +28,7 @@ def view(
     target: Annotated[Path | None, typer.Argument(help="A mesh to match it to.")] = None,
     map_file: SavedMap = None,
     symmetry: Annotated[
-        bool, typer.Option("--symmetry", help="Show one mesh's symmetry and its midline.")
+        bool, flag("--symmetry", "Show one mesh's symmetry and its midline.")
     ] = False,
     mode: Annotated[
         str | None,
@@ -28,9 +40,7 @@ def view(
     morph: Annotated[float | None, option("SHARE", "Where the morph starts, from 0 to 1.")] = None,
     landmarks: LandmarkPairs = None,
     method: Annotated[str | None, option("NAME", "The matcher or detector.")] = None,
-    output: Annotated[
-        Path | None, option("FILE", "Where the s key saves the map.", "--output", "-o")
-    ] = None,
+    output: Annotated[Path | None, output_option("FILE", "Where the s key saves the map.")] = None,
     descriptor: Annotated[
         str | None, option("NAME", "Colour one mesh by it; for two, compare clicked points by it.")
     ] = None,
@@ -69,9 +79,9 @@ def view(
         "truth": truth,
         "morph": morph,
         "landmarks": landmarks,
-    }
-    options |= {"method": method, "output": output, "one_based": one_based or None}
-    options |= {
+        "method": method,
+        "output": output,
+        "one_based": one_based or None,
         "descriptor": descriptor,
         "model": model,
         "eigenfunctions": eigenfunctions,
@@ -83,4 +93,4 @@ def view(
         mesh, target, screenshot=screenshot, export=export, size=size, up=up, turn=turn, **given
     )
     if written:
-        report(as_json, {"output": written}, [f"Wrote {' and '.join(map(str, written))}."])
+        report(as_json, {"output": written}, wrote(*written))

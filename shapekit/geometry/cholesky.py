@@ -31,7 +31,8 @@ class Cholesky:
         fronts = aligned_rows(_stack_fronts(tree.parents, heights, bases), np.float64)
         multipliers = np.zeros(((heights * panels).max() + PANEL, PANEL))
         pattern = matrix.indptr.astype(np.int32), matrix.indices.astype(np.int32)
-        scratch = fronts, multipliers, *np.empty((2, len(self.order) + PANEL), np.int64)
+        slots, above = np.empty((2, len(self.order) + PANEL), np.int64)
+        scratch = fronts, multipliers, slots, above
         _factorise(*pattern, matrix.data.copy(), *tree, heights, bases, *scratch, self._factor)
 
     def solve(self, right: np.ndarray) -> np.ndarray:
@@ -95,8 +96,8 @@ def _factorise(
         for row in range(own[0], own[count - 1] + 1):
             for at in range(entry_starts[order[row]], entry_starts[order[row] + 1]):
                 if places[columns[at]] >= row:
-                    j = np.uint32(slots[places[columns[at]]])
-                    fronts[base + j // _WIDE * height + slots[row], j % _WIDE] += entries[at]
+                    slot = slots[places[columns[at]]]
+                    fronts[base + slot // _WIDE * height + slots[row], slot % _WIDE] += entries[at]
         for first in range(0, len(own), PANEL):
             _update(fronts, base, height, first, count, multipliers)
             if first < count:

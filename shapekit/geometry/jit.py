@@ -13,7 +13,7 @@ from numba.core.runtime import rtsys
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-COMPILING = "compiling for this machine, which takes some seconds on the first run only"
+COMPILING = "compiling for this machine, which takes some seconds on a feature's first use"
 
 
 class _ForgivingCache(FunctionCache):

@@ -72,9 +72,10 @@ def draw_shape(axes: Any, shape: Shape, values: np.ndarray | None = None, title:
     draw_mesh(axes, posed(shape)[kept], shape.clean.faces, colors, title)
 
 
-def draw_legend(axes: Any, legend: Legend) -> None:
+def draw_legend(axes: Any, legend: Legend) -> Any:
+    """A colour bar beside one panel, or an array of them."""
     from matplotlib.cm import ScalarMappable
     from matplotlib.colors import Normalize
 
     scale = ScalarMappable(Normalize(legend.low, legend.high), legend.colormap)
-    axes.figure.colorbar(scale, ax=axes, shrink=0.6)
+    return np.ravel(axes)[0].figure.colorbar(scale, ax=axes, shrink=0.6)

@@ -6,7 +6,7 @@ from . import recognizing, showing
 
 action = typer.Typer(
     name="action",
-    help="Recognise actions in skeleton clips, silhouettes and mesh sequences.",
+    help="Recognise actions in skeletons, silhouettes and meshes.",
     no_args_is_help=True,
     rich_markup_mode=None,
 )

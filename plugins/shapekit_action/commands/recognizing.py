@@ -9,7 +9,7 @@ import typer
 
 import shapekit
 import shapekit_action
-from shapekit.cli.common import Json, Settings, option, progress, report
+from shapekit.cli.common import Json, Settings, flag, option, output_option, progress, report
 from shapekit.files import check_output
 
 Recognizer = Annotated[str, option("NAME", "auto, lie-group, shape-dtw, st-gcn...")]
@@ -41,9 +41,7 @@ def evaluate(
     subjects: Subjects = None,
     layout: JointLayout = None,
     fps: Fps = None,
-    output: Annotated[
-        Path | None, option("FILE.png", "Plot the confusion matrix.", "--output", "-o")
-    ] = None,
+    output: Annotated[Path | None, output_option("FILE.png", "Plot the confusion matrix.")] = None,
     settings: Settings = None,
     as_json: Json = False,
 ) -> None:
@@ -87,7 +85,7 @@ def evaluate(
 
 def train(
     folder: Annotated[Path, typer.Argument(help="A subfolder of clips for each class.")],
-    output: Annotated[Path, option("MODEL", "The file to write.", "--output", "-o")],
+    output: Annotated[Path, output_option("MODEL", "The file to write.")],
     recognizer: Recognizer = "auto",
     dataset: Annotated[str | None, option("NAME", "FOLDER holds this public dataset.")] = None,
     subjects: Subjects = None,
@@ -131,17 +129,11 @@ def predict(
     clips: Annotated[
         list[Path], typer.Argument(metavar="CLIP...", help="Files, or folders of frames.")
     ],
-    timeline: Annotated[
-        bool, typer.Option("--timeline", help="Find each action in a long recording.")
-    ] = False,
-    together: Annotated[
-        bool, typer.Option("--together", help="The CLIPs are forms of one recording.")
-    ] = False,
+    timeline: Annotated[bool, flag("--timeline", "Find each action in a long recording.")] = False,
+    together: Annotated[bool, flag("--together", "The CLIPs are forms of one recording.")] = False,
     layout: JointLayout = None,
     fps: Fps = None,
-    output: Annotated[
-        Path | None, option("FILE.csv", "Also write a table.", "--output", "-o")
-    ] = None,
+    output: Annotated[Path | None, output_option("FILE.csv", "Also write a table.")] = None,
     as_json: Json = False,
 ) -> None:
     """Name the action in each CLIP."""

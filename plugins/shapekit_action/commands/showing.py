@@ -9,19 +9,17 @@ import typer
 import shapekit
 import shapekit_action
 from shapekit.appearance import Appearance
-from shapekit.cli.common import Json, option, progress, report
+from shapekit.cli.common import Json, flag, output_option, progress, report, wrote
 from shapekit.files import check_output, output_folder
 
 from .recognizing import Fps, JointLayout
 
-Plot = Annotated[Path, option("FILE.png", "The picture to write.", "--output", "-o")]
+Plot = Annotated[Path, output_option("FILE.png", "The picture to write.")]
 
 
 def view(
     given: Annotated[list[Path], typer.Argument(metavar="[MODEL] CLIP")],
-    output: Annotated[
-        Path | None, option("FILE.gif", "Write this, with no window.", "--output", "-o")
-    ] = None,
+    output: Annotated[Path | None, output_option("FILE.gif", "Write this, with no window.")] = None,
     layout: JointLayout = None,
     fps: Fps = None,
 ) -> None:
@@ -40,11 +38,13 @@ def view(
     why = explain(shapekit_action.load_action_model(given[0]), clip) if given[1:] else None
     path = why.path if why else next(iter(Reader.of([clip], None).trajectories([clip])[0].values()))
     play(path, given[-1].name, len(clip) / clip.fps, why, output)
+    if output:
+        print(*wrote(output))
 
 
 def track(
     frames: Annotated[Path, typer.Argument(help="A folder with a mesh a frame.")],
-    output: Annotated[Path, option("FOLDER", "Where to write.", "--output", "-o")],
+    output: Annotated[Path, output_option("FOLDER", "Where to write.")],
     fps: Fps = None,
     as_json: Json = False,
 ) -> None:
@@ -97,13 +97,14 @@ def shapes(
 
     check_plot(output, [model])
     plot_model(shapekit_action.load_action_model(model), output)
+    print(*wrote(output))
 
 
 def geodesic(
     start: Annotated[Path, typer.Argument(help="An image of a silhouette.")],
     end: Annotated[Path, typer.Argument(help="Another.")],
     output: Plot,
-    rotation: Annotated[bool, typer.Option("--rotation", help="Let the shapes turn.")] = False,
+    rotation: Annotated[bool, flag("--rotation", "Let the shapes turn.")] = False,
     as_json: Json = False,
 ) -> None:
     """Draw the shortest path from one silhouette to another, and give its length."""

@@ -7,20 +7,32 @@ import numpy as np
 import typer
 
 import shapekit
-from shapekit.cli.common import Json, OneBased, SavedMap, option, progress, report, verdict
+from shapekit.cli.common import (
+    Json,
+    OneBased,
+    SavedMap,
+    View,
+    flag,
+    option,
+    output_option,
+    progress,
+    report,
+    verdict,
+    wrote,
+)
 
-from ..options import Plot, View, check_outputs, pair_or_map, wrote
+from ..options import Plot, check_outputs, pair_or_map
 
 
 def differences(
     source: Annotated[Path, typer.Argument(help="The mesh that the differences are shown on.")],
     target: Annotated[Path, typer.Argument(help="The mesh that it is compared with.")],
     output: Annotated[
-        Path | None, option("FILE", "Write each vertex's two changes.", "--output", "-o")
+        Path | None, output_option("FILE", "Write each vertex's two changes.")
     ] = None,
     eigenfunctions: Annotated[int, option("N", "More of them show finer detail.")] = 60,
     keep_size: Annotated[
-        bool, typer.Option("--keep-size", help="Count a difference in total area too.")
+        bool, flag("--keep-size", "Count a difference in total area too.")
     ] = False,
     saved: SavedMap = None,
     plot: Plot = None,
@@ -50,7 +62,7 @@ def differences(
         facts[name] = {"mean": typical, "largest": values[vertex], "vertex": vertex}
         lines.append(
             f"The {name} difference is a factor of {2**typical:.2f} on average, and "
-            f"{2 ** values[vertex]:.2f} at its most, around vertex {vertex}."
+            f"{2 ** abs(values[vertex]):.2f} at its most, around vertex {vertex}."
         )
     report(as_json, facts | {"quality": found.quality}, lines + wrote(output, plot))
     if view:

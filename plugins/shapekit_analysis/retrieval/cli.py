@@ -6,9 +6,9 @@ from typing import Annotated
 import typer
 
 import shapekit
-from shapekit.cli.common import Json, Settings, option, progress, report
+from shapekit.cli.common import Json, Settings, option, progress, report, wrote
 
-from ..options import GlobalDescriptor, Plot, check_outputs, wrote
+from ..options import GlobalDescriptor, Plot, check_outputs
 
 
 def retrieve(

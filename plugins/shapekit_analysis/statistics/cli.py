@@ -6,10 +6,20 @@ from typing import Annotated
 import typer
 
 import shapekit
-from shapekit.cli.common import Json, OneBased, SavedMap, option, progress, report
+from shapekit.cli.common import (
+    Json,
+    OneBased,
+    SavedMap,
+    View,
+    flag,
+    option,
+    output_option,
+    progress,
+    report,
+)
 from shapekit.files import check_output, output_folder
 
-from ..options import Plot, View, check_outputs, pair_or_map
+from ..options import Plot, check_outputs, pair_or_map
 
 LISTED = 5
 
@@ -19,17 +29,15 @@ def stats(
         Path, typer.Argument(help="The output of match-all, or meshes in one vertex order.")
     ],
     output: Annotated[
-        Path | None, option("FOLDER", "Where to write; by default OUT/stats.", "--output", "-o")
+        Path | None, output_option("FOLDER", "Where to write; by default OUT/stats.")
     ] = None,
     space: Annotated[
         str, option("NAME", "linear: PCA, for bones. pose: PGA, for shapes that bend.")
     ] = "linear",
     landmarks: Annotated[
-        bool, typer.Option("--landmarks", help="Use only the landmarks of match-all --points.")
+        bool, flag("--landmarks", "Use only the landmarks of match-all --points.")
     ] = False,
-    keep_size: Annotated[
-        bool, typer.Option("--keep-size", help="Count size as variation too.")
-    ] = False,
+    keep_size: Annotated[bool, flag("--keep-size", "Count size as variation too.")] = False,
     exclude: Annotated[
         list[str] | None, option("NAME", "Leave out a specimen. May be repeated.")
     ] = None,
@@ -87,11 +95,11 @@ def interpolate(
     source: Annotated[Path, typer.Argument(help="The first pose, whose mesh every frame has.")],
     target: Annotated[Path, typer.Argument(help="The last pose.")],
     output: Annotated[
-        Path | None, option("FOLDER", "Write frame_000.ply and so on.", "--output", "-o")
+        Path | None, output_option("FOLDER", "Write frame_000.ply and so on.")
     ] = None,
     frames: Annotated[int, typer.Option(min=2, help="How many, with both ends.")] = 11,
     same_order: Annotated[
-        bool, typer.Option("--same-order", help="The meshes share their vertex order.")
+        bool, flag("--same-order", "The meshes share their vertex order.")
     ] = False,
     saved: SavedMap = None,
     plot: Plot = None,

@@ -39,7 +39,8 @@ def write_model(model: ShapeModel, folder: PathLike) -> list[Path]:
         scatter(axes, model.scores, specimens)
         labels = [f"{t} ({share:.0%})" for t, share in zip(titles, model.explained, strict=True)]
         axes.set(xlabel=labels[0], ylabel=[*labels, ""][1])
-    plot_morphs(plots[1], model.morphs(DRAWN_REACH)[:DRAWN_MODES], np.linspace(0, 1, 5))
+    morphs = model.morphs(DRAWN_REACH)[:DRAWN_MODES]
+    plot_morphs(plots[1], morphs, np.linspace(0, 1, 5), relief=letter == "PC")
     units = "share of the variance", *["RMS distance" if letter == "PC" else "distance"] * 2
     with panels(plots[2], 1, 3, (3, 2.6)) as (row,):
         for axes, (title, curve), unit in zip(

@@ -1,14 +1,14 @@
 """`shapekit structure`."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 import shapekit
-from shapekit.cli.common import Json, Settings, option, progress, report
+from shapekit.cli.common import Json, Settings, option, output_option, progress, report, wrote
 
-from ..options import GlobalDescriptor, Plot, check_outputs, wrote
+from ..options import GlobalDescriptor, Plot, check_outputs
 
 structure = typer.Typer(
     name="structure",
@@ -19,14 +19,12 @@ structure = typer.Typer(
 MeshFile = Annotated[Path, typer.Argument(help="The mesh.")]
 
 
-def _output(about: str) -> Any:
-    return option("FILE", about, "--output", "-o")
-
-
 @structure.command()
 def eigenmap(
     source: Annotated[Path, typer.Argument(help="A mesh, or a folder of them.")],
-    output: Annotated[Path | None, _output("A row for each vertex, or for each mesh.")] = None,
+    output: Annotated[
+        Path | None, output_option("FILE", "A row for each vertex, or for each mesh.")
+    ] = None,
     dimensions: Annotated[int, option("N", "How many coordinates.")] = 3,
     neighbours: Annotated[int, option("N", "How many each mesh of a folder is joined to.")] = 8,
     descriptor: GlobalDescriptor = None,
@@ -66,7 +64,7 @@ def eigenmap(
 @structure.command()
 def mapper(
     mesh: MeshFile,
-    output: Annotated[Path | None, _output("Write the graph as JSON.")] = None,
+    output: Annotated[Path | None, output_option("FILE", "Write the graph as JSON.")] = None,
     values: Annotated[Path | None, option("FILE", "The function: a row for each vertex.")] = None,
     descriptor: Annotated[str | None, option("NAME", "The function: a descriptor.")] = None,
     channel: Annotated[
@@ -116,7 +114,9 @@ def mapper(
 @structure.command()
 def conformal(
     mesh: MeshFile,
-    output: Annotated[Path | None, _output("Write the mesh as it lies on the domain.")] = None,
+    output: Annotated[
+        Path | None, output_option("FILE", "Write the mesh as it lies on the domain.")
+    ] = None,
     plot: Plot = None,
     as_json: Json = False,
 ) -> None:

@@ -13,11 +13,14 @@ import typer
 import shapekit
 from shapekit.cli.common import (
     Json,
+    MatcherDescriptor,
     Method,
     ModelFile,
     OneBased,
     Settings,
+    flag,
     option,
+    output_option,
     progress,
     report,
 )
@@ -27,9 +30,7 @@ LOG_SECONDS = 2
 
 def match_all(
     folder: Annotated[Path, typer.Argument(help="The meshes, at any depth.")],
-    output: Annotated[
-        Path, option("FOLDER", "Gets <stem>.txt: the map from the template.", "--output", "-o")
-    ],
+    output: Annotated[Path, output_option("FOLDER", "Gets <stem>.txt: the map from the template.")],
     template: Annotated[
         Path | None, option("MESH", "A file, or a name in FOLDER; by default the most central.")
     ] = None,
@@ -40,15 +41,13 @@ def match_all(
         Path | None, option("FOLDER", "Single meshes' true points; by default OUT/corrections.")
     ] = None,
     all_pairs: Annotated[
-        bool, typer.Option("--all-pairs", help="Also write pairs/<source>/<target>.txt.")
+        bool, flag("--all-pairs", "Also write pairs/<source>/<target>.txt.")
     ] = False,
     repair: Annotated[bool, typer.Option(help="Improve weak maps through similar shapes.")] = True,
     workers: Annotated[int | None, option("N", "Processes; by default one a core.")] = None,
     scheduler: Annotated[str | None, option("ADDRESS", "Run on this Dask cluster.")] = None,
     method: Method = "auto",
-    descriptor: Annotated[
-        str | None, option("NAME", "The descriptor, for a method that takes one.")
-    ] = None,
+    descriptor: MatcherDescriptor = None,
     model: ModelFile = None,
     one_based: OneBased = False,
     settings: Settings = None,
@@ -68,14 +67,14 @@ def match_all(
         )  # fmt: skip
 
     counts = Counter(each.how for each in found.members)
-    counts["mirrored"] = sum(each.mirrored for each in found.members)
     lines = [
         f"Matched {Path(found.template_file).name} to {len(found.members)} meshes: "
-        + ", ".join(f"{count} {how}" for how, count in counts.items() if count) + ".",
+        + ", ".join(f"{count} {how}" for how, count in counts.items())
+        + f". Mirror images: {sum(each.mirrored for each in found.members)}.",
         *[f"{found.reused} steps were kept from an earlier run."] * bool(found.reused),
         *[f"Poor matches: {', '.join(found.poor)}."] * bool(found.poor),
         f"Check them in {output / REPORT}.",
-    ]  # fmt: skip
+    ]
     members = [{k: v for k, v in vars(m).items() if k != "landmarks"} for m in found.members]
     facts = {"output": output, "template": found.template_file, "members": members}
     report(as_json, facts | {"failures": found.failures, "reused": found.reused}, lines)

@@ -56,6 +56,7 @@ def _plot(path: Path, title: str, names: list[str], curves: list[Any], *axes: An
         lines = [panel.plot(*curve, styles[at // 10 % 3])[0] for at, curve in enumerate(curves)]
         panel.set(title=title, xlabel=across, ylabel=up, ylim=(0, 1.01))
         panel.set_xscale("log" if logarithmic else "linear")
+        panel.xaxis.set_major_formatter("{x:g}")  # the default would be typeset mathematics
         panel.margins(x=0)
         panel.grid(alpha=0.3)
         panel.legend(lines, names, loc="best")
