@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,6 +14,7 @@ from . import geometry, limits
 from .appearance import Appearance, Polygons
 from .cache import cached, content_hash, frozen, on_disk
 from .errors import ShapekitError
+from .parallel import in_parallel
 from .spectrum import Spectrum
 from .validation import checked_polygons, checked_vertices
 
@@ -177,7 +179,10 @@ class Shape:
         """(n,) distances along the surface from one vertex, or (s, n) from each of several."""
         clean, sources = self.clean, self.checked_indices(sources, "source")
         starts = self.repair.clean_vertex[sources.ravel()]
-        found = geometry.geodesic_distances(clean.vertices, clean.faces, clean.faces_around, starts)
+        march = partial(
+            geometry.geodesic_distances, clean.vertices, clean.faces, clean.faces_around
+        )
+        found = np.vstack(in_parallel(march, np.array_split(starts, len(starts) // 8 + 1)))
         return self.lift(found.T).T.reshape(*sources.shape, len(self.vertices))
 
     def farthest_points(self, count: int) -> np.ndarray:

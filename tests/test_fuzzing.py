@@ -7,9 +7,13 @@ from contextlib import suppress
 import numpy as np
 import pytest
 import trimesh
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import shapekit
 from shapekit import io
+from shapekit.io.scanning import scan_numbers
+from shapekit.io.text import Rows
 from test_mesh_files import FILES, PLY, POINTS, ROWS, TRIANGLES, V_LINES, load_bytes
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -98,3 +102,33 @@ def test_a_damaged_table(tmp_path, name):
         except shapekit.ShapekitError as error:
             assert name in str(error)
     assert 0 < read_count < ROUNDS
+
+
+@given(
+    st.lists(
+        st.from_regex(r"[-+]?[0-9]{0,9}\.?[0-9]{0,9}([eE][-+]?[0-9]{0,2})?[-.,x]?", fullmatch=True),
+        max_size=3,
+    )
+)
+@settings(max_examples=500)
+def test_the_scanner_reads_as_python_does_or_declines(words):
+    if scanned := scan_numbers(" ".join(words).encode()):
+        assert scanned[0].tobytes() == np.array([float(word) for word in words if word]).tobytes()
+
+
+def test_a_long_text_reads_as_its_parts_do():
+    numbers = np.random.default_rng(0).normal(0, 50, 120_000)
+    forms = "%.6f %g\t%.8e\r\n\r\n %d\n" * (len(numbers) // 4)
+    text = (forms % tuple(numbers)).encode()
+    assert scan_numbers(text)
+    rows = Rows.parse(text + b"1,5 nan\n")
+    assert rows.values[:-1].tolist() == [*map(float, text.split()), 1.5]
+    assert rows.sizes.tolist() == [3, 1] * 30_000 + [2]
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".txt"])
+@pytest.mark.parametrize("odd", [0.1, 1e-300, 1e22, np.nan, -np.inf])
+def test_written_values_keep_every_digit(tmp_path, suffix, odd):
+    values = np.array([[1 / 3, odd], [-0.0, 7]])
+    shapekit.io.write_field(path := tmp_path / f"values{suffix}", values, ["a", "b"])
+    assert np.array_equal(shapekit.io.read_table(path).values(), values, equal_nan=True)

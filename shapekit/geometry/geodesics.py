@@ -4,6 +4,7 @@ import heapq
 
 import numpy as np
 
+from . import measures
 from .connectivity import Lists
 from .jit import kernel
 
@@ -71,9 +72,8 @@ def farthest_points(
 
 
 def _opposite_lengths(vertices: np.ndarray, faces: np.ndarray) -> np.ndarray:
-    return np.ascontiguousarray(
-        np.linalg.norm(vertices[faces[:, [1, 2, 0]]] - vertices[faces[:, [2, 0, 1]]], axis=2)
-    )
+    a, b, c = vertices.take(faces.T, axis=0)
+    return np.column_stack([measures.lengths(side) for side in (b - c, c - a, a - b)])
 
 
 @kernel

@@ -97,6 +97,10 @@ def write_field(path: PathLike, values: np.ndarray, header: list[str] | None = N
     if Path(path).suffix.lower() == ".npy":
         with writing(path) as file:
             np.save(file, values)
+        return
+    titles = [header] if header else []
+    rows, kind = values.reshape(len(values), -1), values.dtype.kind
+    if kind == "i" or (kind == "f" and not np.isinf(rows).any()):
+        write_table(path, titles, numbers=rows.astype(float if kind == "f" else np.int64))
     else:
-        rows = values.astype(str) if values.dtype.kind == "S" else values
-        write_table(path, ([header] if header else []) + rows.reshape(len(rows), -1).tolist())
+        write_table(path, titles + (rows.astype(str) if kind == "S" else rows).tolist())

@@ -10,6 +10,7 @@ from ..errors import ShapekitError, blaming_the_file
 from ..files import PathLike, reading, writing
 from .fields import read_npy
 from .tables import parse_table
+from .text import format_lines
 
 FORMAT, VERSION = "shapekit-map", 1
 
@@ -58,7 +59,7 @@ def write_map(path: PathLike, stored: StoredMap, one_based: bool = False) -> Non
         elif suffix == ".npy":
             np.save(file, indices)
         else:
-            file.write("\n".join([*map(str, indices.tolist()), ""]).encode())
+            file.write(format_lines(indices, 1))
 
 
 def read_map(path: PathLike, one_based: bool = False) -> StoredMap:

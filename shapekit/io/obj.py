@@ -13,7 +13,7 @@ from ..errors import ShapekitError
 from ..files import sibling, writing
 from ..limits import check_counts
 from ..shape import Shape
-from .text import Rows, format_polygons, format_rows, read_ascii, without_comments, word_counts
+from .text import Rows, format_lines, read_ascii, without_comments, word_counts
 from .textures import write_texture
 
 _CORNER_A_LINE = bytes.maketrans(b" \t/", b"\n\n ")
@@ -34,11 +34,15 @@ class _Lines:
 
     def text(self, numbers: np.ndarray, keyword: bytes) -> bytes:
         """What follows the keyword on these lines, each after a line break."""
-        is_chosen = np.zeros(len(self.breaks), bool)
-        is_chosen[numbers] = True
-        mask = np.repeat(is_chosen, np.diff(self.breaks, append=len(self.characters)))
-        mask[self.breaks[numbers, None] + 1 + np.arange(len(keyword))] = False
-        return self.characters[mask].tobytes()
+        if not len(numbers):
+            return b""
+        # Only the stretch that holds them is looked at, and most files keep each kind together.
+        starts = np.append(self.breaks, len(self.characters))[numbers[0] : numbers[-1] + 2]
+        is_chosen = np.zeros(len(starts) - 1, bool)
+        is_chosen[numbers - numbers[0]] = True
+        mask = np.repeat(is_chosen, np.diff(starts))
+        mask[self.breaks[numbers, None] - starts[0] + 1 + np.arange(len(keyword))] = False
+        return self.characters[starts[0] : starts[-1]][mask].tobytes()
 
     def names(self, keyword: bytes) -> list[bytes]:
         return self.text(self.numbers(keyword), keyword).split(b"\n")[1:]
@@ -46,7 +50,9 @@ class _Lines:
 
 def read_obj(path: Path) -> Shape:
     text = re.sub(rb"\\\r?\n", b" ", without_comments(read_ascii(path))).replace(b"\r", b"\n")
-    lines = _Lines(re.sub(rb"\n[ \t]+", b"\n", text.lstrip()))
+    if b"\n " in text or b"\t" in text:
+        text = re.sub(rb"\n[ \t]+", b"\n", text)
+    lines = _Lines(text.lstrip())
     del text
     vertex_lines, uv_lines, face_lines = map(lines.numbers, (b"v", b"vt", b"f"))
     check_counts(len(vertex_lines), len(face_lines))
@@ -62,6 +68,8 @@ def read_obj(path: Path) -> Shape:
         raise ShapekitError("a face has a corner with no vertex; export it again")
 
     def from_zero(given: np.ndarray, defining: np.ndarray) -> np.ndarray:
+        if given.min(initial=0) >= 0:
+            return given - 1
         so_far = np.repeat(np.searchsorted(defining, face_lines), sizes)
         return np.where(given < 0, given + so_far, given - 1)
 
@@ -98,25 +106,27 @@ def _used_materials(
 
 def write_obj(shape: Shape, path: Path) -> None:
     """Materials go beside it, in `NAME.obj.mtl` and `NAME.obj.0.png`."""
-    look = shape.appearance
     sizes, vertex_ids = shape.polygons
-    rows = shape.vertices
+    look, rows = shape.appearance, shape.vertices
     if look.colors is not None:
         rows = np.hstack([rows, np.round(look.colors / 255, 4)])
-    text = format_rows("v ", rows)
-    corners = list(map(str, (vertex_ids + 1).tolist()))
+    parts = [format_lines(rows, rows.shape[1], b"v ")]
+    corners, between = vertex_ids[:, None] + 1, b" "
     if look.uvs is not None:
         firsts, uv_ids = geometry.distinct_rows(look.uvs)
-        text += format_rows("vt ", look.uvs[firsts])
-        corners = [f"{v}/{uv}" for v, uv in zip(corners, (uv_ids + 1).tolist(), strict=True)]
-    prefixes = ["f"] * len(sizes)
-    if look.polygon_materials is not None:
+        parts.append(format_lines(look.uvs[firsts].astype(float), 2, b"vt "))
+        corners, between = np.column_stack([corners, uv_ids + 1]), b"/ "
+    faces = format_lines(corners, sizes * corners.shape[1], b"f ", between)
+    if look.polygon_materials is None:
+        parts.append(faces)
+    else:
         names = [*_write_materials(look.materials, path), "none"]
-        text = f"mtllib {path.name}.mtl\n{text}"
-        for change in np.flatnonzero(np.diff(look.polygon_materials, prepend=-1)):
-            prefixes[change] = f"usemtl {names[look.polygon_materials[change]]}\nf"
+        numbers, lines = look.polygon_materials[sizes > 0], faces.splitlines(keepends=True)
+        for change in np.flatnonzero(np.diff(numbers, prepend=-1)):
+            lines[change] = os.fsencode(f"usemtl {names[numbers[change]]}\n") + lines[change]
+        parts = [os.fsencode(f"mtllib {path.name}.mtl\n"), *parts, *lines]
     with writing(path) as file:
-        file.write(os.fsencode(text + format_polygons(prefixes, sizes, corners)))
+        file.writelines(parts)
 
 
 def _write_materials(materials: tuple[Material, ...], path: Path) -> list[str]:

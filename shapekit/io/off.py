@@ -13,8 +13,7 @@ from ..shape import Shape
 from .text import (
     Rows,
     check_line_count,
-    format_polygons,
-    format_rows,
+    format_lines,
     overlong,
     read_ascii,
     read_start,
@@ -49,13 +48,13 @@ def read_off(path: Path) -> Shape:
 
 def write_off(shape: Shape, path: Path) -> None:
     sizes, corners = shape.polygons
-    colors = shape.appearance.colors
-    rows = shape.vertices
-    if colors is not None:
-        rows = np.hstack([rows, colors, np.full((len(rows), 1), 255)], dtype=object)
-    text = f"{'' if colors is None else 'C'}OFF\n{len(rows)} {len(sizes)} 0\n" + format_rows(
-        "", rows
-    )
-    text += format_polygons(sizes.tolist(), sizes, list(map(str, corners.tolist())))
+    rows, colors = shape.vertices, shape.appearance.colors
+    header = f"{'' if colors is None else 'C'}OFF\n{len(rows)} {len(sizes)} 0\n".encode()
+    if colors is None:
+        vertices = format_lines(rows, 3)
+    else:  # whole numbers, or readers would take them to run from 0 to 1
+        vertices = format_lines(np.hstack([rows, colors]), 6).replace(b"\n", b" 255\n")
+        vertices = vertices.replace(b".0 ", b" ")
+    faces = format_lines(np.insert(corners, np.cumsum(sizes) - sizes, sizes), sizes + 1)
     with writing(path) as file:
-        file.write(text.encode())
+        file.writelines([header, vertices, faces])

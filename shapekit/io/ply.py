@@ -216,6 +216,10 @@ def _interleave(properties: list[tuple[np.ndarray, str, Any]], count: int) -> by
     arrays = [
         values.astype(f"<{_TYPES[kind]}", order="C").ravel() for values, kind, _ in properties
     ]
+    if count and not any(
+        np.ptp(taken) for _, _, taken in properties
+    ):  # the usual case, and quicker
+        return np.hstack([array.view(np.uint8).reshape(count, -1) for array in arrays]).tobytes()
     widths = np.array(
         [np.full(count, p[2]) * a.itemsize for p, a in zip(properties, arrays, strict=True)]
     )

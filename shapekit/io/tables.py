@@ -13,6 +13,7 @@ import numpy as np
 
 from ..errors import ShapekitError
 from ..files import PathLike, reading, writing
+from .text import format_lines
 
 _NUMBER = re.compile(r"[-+]?((\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?|nan?|inf)", re.I | re.A)
 _THOUSANDS = re.compile(r"[1-9]\d{0,2},000")  # as a decimal, it would pass for a vertex
@@ -178,8 +179,16 @@ def split_cells(line: str, separator: str) -> list[str]:
     return [cell[1:] if cell[:1] == "'" and _FORMULA.match(cell) else cell for cell in cells]
 
 
-def write_table(path: PathLike, rows: Iterable[Sequence[object]], separator: str = " ") -> None:
-    """`.csv` and `.tsv` choose their own separator. Text never becomes a spreadsheet's formula."""
+def write_table(
+    path: PathLike,
+    rows: Iterable[Sequence[object]],
+    separator: str = " ",
+    numbers: np.ndarray | None = None,
+) -> None:
+    """The rows, and then those of `numbers`, which is quicker for many but holds no infinity.
+
+    `.csv` and `.tsv` choose their own separator. Text never becomes a spreadsheet's formula.
+    """
     suffix = Path(path).suffix.lower()
     if suffix == ".tsv" or (suffix == ".csv" and separator not in ",;"):
         separator = "\t" if suffix == ".tsv" else ","
@@ -193,4 +202,6 @@ def write_table(path: PathLike, rows: Iterable[Sequence[object]], separator: str
         map(guarded, row) for row in rows
     )
     with writing(path) as file:
-        file.write(text.getvalue().encode())
+        file.write(text.getvalue().encode(errors="replace"))  # a file's name need not be text
+        if numbers is not None:
+            file.write(format_lines(numbers, numbers.shape[1], between=separator.encode()))

@@ -52,17 +52,26 @@ def runs(starts: np.ndarray, sizes: np.ndarray) -> np.ndarray:
     return np.arange(sizes.sum()) + np.repeat(starts - np.cumsum(sizes) + sizes, sizes)
 
 
-def format_rows(prefix: str, rows: np.ndarray) -> str:
-    """A line for each row, with every digit that its numbers need."""
-    line = prefix + " ".join(["%r"] * rows.shape[1]) + "\n"
-    return line * len(rows) % tuple(rows.ravel().tolist())
+def format_lines(
+    numbers: np.ndarray, sizes: np.ndarray | int, prefix: bytes = b"", between: bytes = b" "
+) -> bytes:
+    """Lines of these many numbers, each with every digit that it needs. Infinity becomes NaN.
 
+    The characters in `between` take turns to part them.
+    """
+    import orjson  # it prints arrays five times as fast as Python does
 
-def format_polygons(prefixes: list[str], sizes: np.ndarray, corners: list[str]) -> str:
-    """A line for each polygon."""
-    ends = np.cumsum(sizes).tolist()
-    spans = zip(prefixes, [0, *ends], ends, strict=False)
-    return "".join(f"{prefix} {' '.join(corners[start:end])}\n" for prefix, start, end in spans)
+    if not numbers.size:
+        return b""
+    listed = orjson.dumps(np.ascontiguousarray(numbers).ravel(), option=orjson.OPT_SERIALIZE_NUMPY)
+    characters = np.frombuffer(bytearray(listed), np.uint8)[1:-1]
+    commas = np.flatnonzero(characters == ord(","))
+    for turn, character in enumerate(between):
+        characters[commas[turn :: len(between)]] = character
+    ends = np.cumsum(sizes) if np.ndim(sizes) else np.arange(sizes, numbers.size, sizes)
+    characters[commas[ends[(ends > 0) & (ends < numbers.size)] - 1]] = ord("\n")
+    text = characters.tobytes().replace(b"null", b"nan")
+    return prefix + (text.replace(b"\n", b"\n" + prefix) if prefix else text) + b"\n"
 
 
 class Rows(NamedTuple):
@@ -75,8 +84,8 @@ class Rows(NamedTuple):
     @classmethod
     def parse(cls, text: bytes) -> "Rows":
         """A row for each line that is not blank."""
-        blocks = [(block, word_counts(block)) for block in _blocks(text)]
-        values = np.concatenate([_parse_numbers(block, counts.sum()) for block, counts in blocks])
+        blocks = [_parse_block(block, len(text) > BLOCK) for block in _blocks(text)]
+        values = np.concatenate([numbers for numbers, _ in blocks])
         sizes = np.concatenate([counts[counts > 0] for _, counts in blocks])
         return cls(values, np.cumsum(sizes) - sizes, sizes)
 
@@ -117,6 +126,17 @@ def _blocks(text: bytes) -> Iterator[bytes]:
         yield text[start:end]
         start = end
     yield text[start:]
+
+
+def _parse_block(text: bytes, is_long: bool) -> tuple[np.ndarray, np.ndarray]:
+    """The numbers, and how many each line has."""
+    if is_long:
+        from .scanning import scan_numbers
+
+        if scanned := scan_numbers(text):
+            return scanned
+    counts = word_counts(text)
+    return _parse_numbers(text, counts.sum()), counts
 
 
 def _parse_numbers(text: bytes, count: int) -> np.ndarray:
