@@ -6,8 +6,8 @@ import trimesh
 import shapekit
 from conftest import moved
 from shapekit import geometry, maps
-from shapekit.geometry.labelling import cheapest_labels
 from shapekit_correspondence.patches.damage import handles, is_open
+from shapekit_correspondence.patches.labelling import cheapest_labels
 
 
 def part_of(shape, mask):

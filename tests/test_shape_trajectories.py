@@ -175,6 +175,9 @@ def test_a_person_gets_a_skeleton_that_a_skeleton_model_reads(run):
     )
     assert model.predict(["out/frames"]) == ["wave"]
     assert "read from there" in run("action", "track", "out/frames", "-o", "out", fails=True)
+    Path("mine").mkdir()
+    Path("mine/skeleton.bvh").write_text("no earlier run's")
+    assert "would be replaced" in run("action", "track", "frames", "-o", "mine", fails=True)
 
 
 def test_other_creatures_train_by_markers(tmp_path):

@@ -68,7 +68,7 @@ def format_lines(
     commas = np.flatnonzero(characters == ord(","))
     for turn, character in enumerate(between):
         characters[commas[turn :: len(between)]] = character
-    ends = np.cumsum(sizes) if np.ndim(sizes) else np.arange(sizes, numbers.size, sizes)
+    ends = np.arange(0, numbers.size, sizes) if isinstance(sizes, int) else np.cumsum(sizes)
     characters[commas[ends[(ends > 0) & (ends < numbers.size)] - 1]] = ord("\n")
     text = characters.tobytes().replace(b"null", b"nan")
     return prefix + (text.replace(b"\n", b"\n" + prefix) if prefix else text) + b"\n"

@@ -3,14 +3,12 @@
 from pathlib import Path
 from typing import Annotated
 
-import numpy as np
 import typer
 
 import shapekit
 import shapekit_action
-from shapekit.appearance import Appearance
 from shapekit.cli.common import Json, flag, output_option, progress, report, wrote
-from shapekit.files import check_output, output_folder
+from shapekit.files import check_output
 
 from .recognizing import Fps, JointLayout
 
@@ -49,42 +47,17 @@ def track(
     as_json: Json = False,
 ) -> None:
     """Follow the first mesh of FRAMES through the rest: its animation, flow, poses and joints."""
-    from ..pictures.plots import plot_trajectory
+    from ..surfaces.saving import save_tracking
 
     if (sequence := shapekit_action.load_clip(frames, fps=fps).meshes) is None:
         raise shapekit.ShapekitError(f"{frames}: give a folder with a mesh a frame")
-    if (output / "frames").resolve() == frames.resolve() or output.resolve() == frames.resolve():
-        raise shapekit.ShapekitError(
-            f"{output}: the frames are read from there; choose another output"
-        )
-    folder, first = output_folder(output / "frames"), sequence.first
     with progress() as step:
         step(f"Tracking {len(sequence)} frames")
-        positions, path, is_person = sequence.positions, sequence.trajectory, sequence.is_person
-    names = [folder / f"{number:06}.ply" for number in range(len(positions))]
-    for stale in {*folder.glob("[0-9]" * 6 + ".ply"), output / "skeleton.bvh"} - set(names):
-        stale.unlink(missing_ok=True)
-    look = Appearance(first.appearance.colors)
-    for name, points in zip(names, positions, strict=True):
-        shapekit.save(shapekit.Shape(points, first.polygons, look), name)
-    shapekit.io.write_field(output / "flow.npy", sequence.flow.astype(np.float32))
-    modes = path.vectors[:, :10]
-    shapekit.io.write_field(
-        output / "trajectory.csv", modes, [f"mode {n + 1}" for n in range(modes.shape[1])]
-    )
-    plot_trajectory(path, output / "trajectory.png")
-    if is_person:
-        shapekit_action.write_bvh(output / "skeleton.bvh", sequence.skeleton)
-    files = ["frames/", "flow.npy", "trajectory.csv", "trajectory.png"] + [
-        "skeleton.bvh"
-    ] * is_person
-    lines = [f"Wrote {', '.join(files)} in {output}, for {len(positions)} frames."]
-    lines += ["It is not a person, so it has no skeleton."] * (not is_person)
-    report(
-        as_json,
-        {"output": output, "frames": len(positions), "person": is_person, "files": files},
-        lines,
-    )
+        files = save_tracking(sequence, output)
+    lines = [f"Wrote {', '.join(files)} in {output}, for {len(sequence)} frames."]
+    lines += ["It is not a person, so it has no skeleton."] * (not sequence.is_person)
+    facts = {"output": output, "frames": len(sequence), "person": sequence.is_person}
+    report(as_json, facts | {"files": files}, lines)
 
 
 def shapes(

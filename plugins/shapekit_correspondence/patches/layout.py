@@ -10,11 +10,11 @@ from scipy.sparse.csgraph import dijkstra
 from scipy.spatial.distance import cdist
 
 from shapekit import geometry, maps
-from shapekit.geometry.labelling import cheapest_labels
 
 from .cover import Cover
 from .damage import is_open
 from .growth import grow
+from .labelling import cheapest_labels
 from .seeds import searched, suggested
 from .surface import Surface
 

@@ -5,6 +5,7 @@ from scipy.spatial.transform import Rotation
 
 from shapekit import geometry
 from shapekit.geometry.vectors import dot, minus, vector
+from shapekit.parallel import in_parallel
 
 from .fitting import turned
 from .surface import Surface, partner
@@ -25,8 +26,8 @@ def searched(
     vectors = patches[:, 1:GLANCE].reshape(len(patches), 1, -1, 3) @ spins.swapaxes(2, 3)
     vectors[:, :, ::2] *= scale
     best = np.zeros((len(patches), FINDS, 2), np.int64)
-    for spun, out in zip(vectors, best, strict=True):
-        _glance(spun, LEEWAY * scale * radius, there, surface.points[places], surface, out)
+    everywhere = LEEWAY * scale * radius, there, surface.points[places], surface
+    in_parallel(lambda spun, out: _glance(spun, *everywhere, out), vectors, best)
     turns = there[best[..., 0]] @ spins[np.arange(len(patches))[:, None], best[..., 1]]
     return np.concatenate([scale * turns, surface.points[places[best[..., :1]]]], axis=2)
 

@@ -6,18 +6,22 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 import shapekit
 from shapekit import geometry, maps
 from shapekit.api.describing import as_descriptor
+from shapekit.cache import frozen
 from shapekit.parallel import in_parallel
 
 from ..features import describe_pair
 
 SHIPPED = Path(__file__).parent.parent / "general.model"
 SURE_REFLECTION = 0.8  # an agreement: shapes without a mirror stay well under it
+
+_features: WeakKeyDictionary[maps.Proxy, np.ndarray] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -38,8 +42,11 @@ class Learned:
 
 
 def shipped_features(proxy: maps.Proxy) -> np.ndarray:
-    network = shipped_network()
-    return network.outputs(network.operators(proxy))
+    """Kept while the proxy lasts, since a template is matched many times."""
+    if proxy not in _features:
+        network = shipped_network()
+        _features[proxy] = frozen(network.outputs(network.operators(proxy)))
+    return _features[proxy]
 
 
 def learned_reflection(pair: maps.Pair) -> maps.ProxyMap:

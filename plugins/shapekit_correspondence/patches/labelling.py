@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .jit import kernel
+from shapekit.geometry import kernel
 
 
 def cheapest_labels(
