@@ -117,6 +117,14 @@ def test_a_logarithmic_axis_has_plain_numbers(tmp_path):
         assert ">0.01<" in path.read_text()
 
 
+def test_a_known_layout_with_no_truth_is_searched_but_not_scored(run, blob, sphere):
+    Path("kids").mkdir()
+    for name, shape in (("kid00", blob), ("kid01", sphere)):
+        shapekit.save(shape, f"kids/{name}.off")
+    assert "kid01" in run("retrieve", "kids", "--query", "kids/kid00.off")
+    assert "in common; get kids from" in run("benchmark", "kids", "kids", fails=True)
+
+
 def test_an_interrupted_run_resumes(family):
     calls = []
 

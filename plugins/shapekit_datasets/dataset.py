@@ -64,6 +64,8 @@ class Dataset:
     specimens: list[Specimen]
     pairs: Pairs = field(default_factory=list)
     failure: float = 10.0
+    # What to tell someone who needs pairs, if it has none
+    remedy: str = "give meshes with the same triangles, or a .vts or landmark file named after each"
 
     def __repr__(self) -> str:
         return f"<Dataset {self.name}: {len(self.specimens)} shapes, {len(self.pairs)} pairs>"

@@ -43,11 +43,12 @@ class Published:
         listing = Listing(folder)
         specimens = [Specimen(path.stem, path) for path in listing.one_copy(self.stems)]
         if not specimens:
-            raise self.missing(folder, "its meshes are not there" if folder.is_dir() else "")
+            cause = "its meshes are not there" if folder.is_dir() else "no such folder"
+            raise shapekit.ShapekitError(f"{folder}: {cause}; {self.remedy}")
         specimens = self.completed(specimens, listing)
-        if not (pairs := self.pairs(specimens, listing)):
-            raise self.missing(folder, "no two of its meshes have a ground truth in common")
-        return Dataset(self.name, specimens, pairs, self.failure)
+        return Dataset(
+            self.name, specimens, self.pairs(specimens, listing), self.failure, self.remedy
+        )
 
     def completed(self, specimens: list[Specimen], listing: Listing) -> list[Specimen]:
         """With their truth and split."""
@@ -56,11 +57,9 @@ class Published:
     def pairs(self, specimens: list[Specimen], listing: Listing) -> Pairs:
         return all_pairs(tested(specimens))
 
-    def missing(self, folder: Path, cause: str) -> shapekit.ShapekitError:
-        return shapekit.ShapekitError(
-            f"{folder}: {cause or 'no such folder'}; get {self.name} from {self.obtain}, "
-            f"and give a folder that holds {self.layout}"
-        )
+    @property
+    def remedy(self) -> str:
+        return f"get {self.name} from {self.obtain}, and give a folder that holds {self.layout}"
 
 
 @dataclass(frozen=True)
@@ -193,7 +192,7 @@ class Smal(Published):
     def completed(self, specimens: list[Specimen], listing: Listing) -> list[Specimen]:
         splits = {"shapes_train": "train", "shapes_test": "test"}
         split = [replace(s, split=splits.get(s.path.parent.name, "")) for s in specimens]
-        return with_vts(split, listing) or []
+        return with_vts(split, listing) or split
 
 
 def _pairs(path: Path, shape: shapekit.Shape) -> Truth:

@@ -81,8 +81,7 @@ def _matching(
 ) -> tuple[list[Entrant], Pairs]:
     if not dataset.pairs:
         raise shapekit.ShapekitError(
-            f"{place}: no two of its meshes have a ground truth in common; give meshes "
-            "with the same triangles, or a .vts or landmark file named after each"
+            f"{place}: no two of its meshes have a ground truth in common; {dataset.remedy}"
         )
     known = all_pairs(dataset.specimens)
     stored = [StoredMaps.find(Path(each), known, dataset.pairs, one_based) for each in given[3]]
