@@ -8,6 +8,7 @@ from scipy.spatial.transform import Rotation
 
 from shapekit import geometry
 from shapekit.geometry import quaternions
+from shapekit.parallel import in_parallel
 
 from .alignment import turned_onto
 
@@ -61,7 +62,8 @@ class PoseSpace:
         loose = 1e-12 * scipy.sparse.eye_array(len(rest))  # fixes the translation
         self._poisson = splu((self._divergence @ self._gradient + loose).tocsc())
 
-        turns, stretches = map(np.array, zip(*map(self._coordinates, specimens), strict=True))
+        each_specimen = in_parallel(self._coordinates, specimens)
+        turns, stretches = map(np.array, zip(*each_specimen, strict=True))
         self._stretch = stretches.mean(axis=0)
         self._turn = geometry.normalised(turns.sum(axis=0))
         for _ in range(MEAN_STEPS):  # towards the Frechet mean
