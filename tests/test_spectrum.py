@@ -121,6 +121,12 @@ def test_cholesky_solves_any_pattern(count, links):
         assert solution == pytest.approx(np.linalg.solve(matrix.toarray(), right), abs=1e-5)
 
 
+def test_cholesky_passes_over_stored_zeros():
+    rows, columns = np.indices((40, 40)).reshape(2, -1)
+    matrix = scipy.sparse.csr_array((2.0 * (rows == columns), (rows, columns)))
+    assert geometry.Cholesky(matrix).solve(np.ones((40, 1))) == pytest.approx(0.5)
+
+
 def test_fronts_stay_narrow_on_a_grid_and_around_a_hub():
     cone = shapekit.load(trimesh.creation.cone(1, 2, sections=5000))
     for shape, widest in ((grid(100), 400), (cone, 30)):

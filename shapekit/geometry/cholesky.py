@@ -95,7 +95,7 @@ def _factorise(
             slots[own[i]] = i
         for row in range(own[0], own[count - 1] + 1):
             for at in range(entry_starts[order[row]], entry_starts[order[row] + 1]):
-                if places[columns[at]] >= row:
+                if places[columns[at]] >= row and entries[at]:  # a stored zero may have no slot
                     slot = slots[places[columns[at]]]
                     fronts[base + slot // _WIDE * height + slots[row], slot % _WIDE] += entries[at]
         for first in range(0, len(own), PANEL):

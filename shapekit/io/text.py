@@ -125,6 +125,10 @@ def _blocks(text: bytes) -> Iterator[bytes]:
     while (end := text.find(b"\n", start + BLOCK)) >= 0:
         yield text[start:end]
         start = end
+    # Faces come last, and whole numbers on their own parse several times faster.
+    if (end := text.find(b"\n", max(text.rfind(b"."), start))) > start:
+        yield text[start:end]
+        start = end
     yield text[start:]
 
 

@@ -7,7 +7,6 @@ import numpy as np
 import shapekit
 from shapekit.api.loading import ShapeLike
 from shapekit.files import PathLike
-from shapekit.parallel import in_parallel
 
 from ..scenes import Morph, plot_morphs, show
 from .spaces import PoseSpace
@@ -67,4 +66,4 @@ def interpolate(
     growth = (end.area / start.area) ** 0.5
     ends = np.array([start.clean.vertices, goal[start.repair.original_vertex] / growth])
     space = PoseSpace(ends, ends[0], start.clean.faces)
-    return Interpolation(start, space, np.array(in_parallel(space.log, ends)), growth)
+    return Interpolation(start, space, np.array([space.log(each) for each in ends]), growth)

@@ -10,7 +10,6 @@ from numpy.typing import ArrayLike
 import shapekit
 from shapekit.cache import cached
 from shapekit.files import PathLike
-from shapekit.parallel import in_parallel
 
 from ..scenes import Morph, show
 from .alignment import Alignment, centroid_size, procrustes, turned_onto
@@ -122,7 +121,7 @@ def shape_model(
     if alignment.distances.max() ** 2 < NEGLIGIBLE:
         raise shapekit.ShapekitError("the specimens all have one shape; give some that differ")
 
-    tangents = np.array(in_parallel(manifold.log, alignment.points))
+    tangents = np.array([manifold.log(each) for each in alignment.points])
     tangents -= tangents.mean(axis=0)
     squares, axes = (each[..., ::-1] for each in np.linalg.eigh(tangents @ tangents.T))
     real = squares > NEGLIGIBLE * squares[0]

@@ -8,7 +8,6 @@ from scipy.spatial.transform import Rotation
 
 from shapekit import geometry
 from shapekit.geometry import quaternions
-from shapekit.parallel import in_parallel
 
 from .alignment import turned_onto
 
@@ -62,8 +61,7 @@ class PoseSpace:
         loose = 1e-12 * scipy.sparse.eye_array(len(rest))  # fixes the translation
         self._poisson = splu((self._divergence @ self._gradient + loose).tocsc())
 
-        each_specimen = in_parallel(self._coordinates, specimens)
-        turns, stretches = map(np.array, zip(*each_specimen, strict=True))
+        turns, stretches = map(np.array, zip(*map(self._coordinates, specimens), strict=True))
         self._stretch = stretches.mean(axis=0)
         self._turn = geometry.normalised(turns.sum(axis=0))
         for _ in range(MEAN_STEPS):  # towards the Frechet mean
