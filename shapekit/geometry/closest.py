@@ -4,7 +4,7 @@ import numpy as np
 import scipy
 
 from .connectivity import Lists
-from .jit import kernel
+from .jit import kernel, read_only
 from .measures import lengths
 from .vectors import Vector, dot, minus, vector
 
@@ -19,6 +19,7 @@ def closest_points(
     triangles = np.empty(len(points), np.int64)
     weights = np.empty((len(points), 3))
     points, near = np.array(points, float, order="C"), np.array(near, np.int64)
+    vertices, faces = read_only(vertices, faces)
     _walk(np.argsort(near), points, near, vertices, faces, *around, triangles, weights)
     return triangles, weights
 

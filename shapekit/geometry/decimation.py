@@ -40,10 +40,10 @@ def _decimate(
     vertices: np.ndarray, faces: np.ndarray, count: int, keep: np.ndarray
 ) -> tuple[np.ndarray, ...]:
     points = vertices - vertices.mean(axis=0)
+    faces, share = faces.copy(), 0.5
     quadrics, on_rim = _quadrics(points, faces)
     quadrics[keep] *= 1e6
     kept = merged_into = np.arange(len(vertices))
-    faces, share = faces.copy(), 0.5
     while len(kept) > count:
         mesh = points, faces, *faces_around(faces, len(kept)), quadrics, on_rim
         costs = _cheapest(points, faces, quadrics, on_rim)

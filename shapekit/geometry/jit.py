@@ -7,9 +7,12 @@ from typing import Any, TypeVar
 
 import numba
 import numba.cpython.hashing  # defines symbols that cached code may refer to
+import numpy as np
 from numba.core import event
 from numba.core.caching import FunctionCache
 from numba.core.runtime import rtsys
+
+from ..cache import frozen
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -59,3 +62,8 @@ def kernel(function: Function) -> Function:
     with suppress(RuntimeError):  # neither the package's folder nor the user's can be written
         compiled._cache = _ForgivingCache(function)
     return compiled
+
+
+def read_only(*arrays: np.ndarray) -> list[np.ndarray]:
+    """Views for a kernel that gets both kinds, and would else be compiled once for each."""
+    return [frozen(array.view()) for array in arrays]

@@ -47,7 +47,7 @@ def register(found: ProxyMap, schedule: Schedule = SCHEDULE) -> ProxyMap:
         for _ in range(SETTLING_STEPS):
             points = solve(held, local_step(points, stiffness)[1])
 
-    areas, target_areas = found.shared_areas()
+    areas, target_areas = geometry.read_only(*found.shared_areas())
     surface = target.points, target.shape.normals, target_areas
     guides = [GUIDE_WEIGHT * each for each in found.guiding_features()]
     ahead = points

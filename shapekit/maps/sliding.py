@@ -26,7 +26,7 @@ def slider(found: ProxyMap, is_rough: bool) -> Callable[[np.ndarray, np.ndarray]
     form, trust = source.form, np.zeros(len(source))
     if not is_rough and found.guide is None:
         form, trust = _turned_form(found)
-    surface = target.points, target.form, target.form_slopes
+    form, *surface = geometry.read_only(form, target.points, target.form, target.form_slopes)
     return lambda points, partners: _slides(points, form, trust, partners, *surface)
 
 

@@ -42,7 +42,7 @@ class Cover:
 
         centres = proxy.shape.farthest_points(min(int(DENSITY / radius**2), len(points) // 2))
         distances = dijkstra(paths, indices=centres, limit=2 * radius)
-        members = _spread_within(points, distances, radius)
+        members = _spread_within(points, centres, distances, radius)
         patches = np.dstack([points[members] - points[centres, None], normals[members]])
 
         sides = _owners(paths, centres)[np.column_stack([tails, heads])]
@@ -77,17 +77,24 @@ def _owners(paths: scipy.sparse.csr_array, centres: np.ndarray) -> np.ndarray:
 
 
 @geometry.kernel
-def _spread_within(points: np.ndarray, distances: np.ndarray, radius: float) -> np.ndarray:
+def _spread_within(
+    points: np.ndarray, centres: np.ndarray, distances: np.ndarray, radius: float
+) -> np.ndarray:
     """Each patch's centre, and then the vertex in it that is farthest from those before."""
     members = np.empty((len(distances), SAMPLES), np.int64)
+    inside, gaps = np.empty(len(points), np.int64), np.empty(len(points))
     for patch in range(len(distances)):
-        inside = np.flatnonzero(distances[patch] <= radius)
-        gaps = np.full(len(inside), np.inf)
-        latest = int(distances[patch].argmin())
+        count, latest = 0, centres[patch]
+        for vertex in range(len(points)):
+            inside[count], gaps[count] = vertex, np.inf
+            count += distances[patch, vertex] <= radius
         for sample in range(SAMPLES):
             members[patch, sample] = latest
-            for at in range(len(inside)):
+            widest, farthest = 0.0, sample % count
+            for at in range(count):
                 offset = minus(vector(points, inside[at]), vector(points, latest))
                 gaps[at] = min(gaps[at], dot(offset, offset))
-            latest = inside[gaps.argmax()] if gaps.max() > 0 else inside[sample % len(inside)]
+                if gaps[at] > widest:
+                    widest, farthest = gaps[at], at
+            latest = inside[farthest]
     return members

@@ -47,7 +47,10 @@ def grow(
         pose, cost = waiting[number]
         if not _has_room(poses[patch], counts[patch], pose, radius):
             continue
-        poses[patch, counts[patch]], costs[patch, counts[patch]] = pose, cost
+        for row in range(4):  # assigning the whole would take seconds more to compile
+            for axis in range(3):
+                poses[patch, counts[patch], row, axis] = pose[row, axis]
+        costs[patch, counts[patch]] = cost
         counts[patch] += 1
         for at in range(beside.starts[patch], beside.starts[patch + 1]):
             other, child = int(beside.items[at]), pose.copy()
