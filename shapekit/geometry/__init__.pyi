@@ -27,6 +27,7 @@ from .geodesics import geodesic_distances as geodesic_distances
 from .geodesics import paired_distances as paired_distances
 from .jit import kernel as kernel
 from .jit import read_only as read_only
+from .jit import subroutine as subroutine
 from .laplacian import laplace_beltrami as laplace_beltrami
 from .measures import area_vectors as area_vectors
 from .measures import face_areas as face_areas

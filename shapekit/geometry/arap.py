@@ -9,7 +9,7 @@ from collections.abc import Callable
 import numpy as np
 import scipy.sparse
 
-from .jit import kernel
+from .jit import kernel, subroutine
 from .measures import tangent_frames
 from .vectors import Vector, cross, dot, vector
 
@@ -109,7 +109,7 @@ def _rotated_spokes(
                 out[i, axis] += (here[axis] + there[axis]) / 2
 
 
-@kernel
+@subroutine
 def _times(m: np.ndarray, i: int, v: Vector) -> Vector:
     return (
         m[i, 0] * v[0] + m[i, 1] * v[1] + m[i, 2] * v[2],
@@ -118,7 +118,7 @@ def _times(m: np.ndarray, i: int, v: Vector) -> Vector:
     )
 
 
-@kernel
+@subroutine
 def _unit(v: Vector) -> Vector:
     scale = 1 / np.sqrt(dot(v, v) + 1e-200)
     return scale * v[0], scale * v[1], scale * v[2]

@@ -4,7 +4,7 @@ import numpy as np
 import scipy.sparse
 
 from .dissection import PANEL, Dissection, dissect
-from .jit import kernel
+from .jit import kernel, subroutine
 from .lanes import LANES, LINE, add_scaled, aligned_rows, load_row, store_row, zero_row
 
 _WIDE = LINE // 8  # lanes in double precision
@@ -118,7 +118,7 @@ def _factorise(
                 store_row(fronts, base + block * height + i, zero_row(fronts))
 
 
-@kernel
+@subroutine
 def _update(
     fronts: np.ndarray, base: int, height: int, first: int, count: int, multipliers: np.ndarray
 ) -> None:
@@ -138,7 +138,7 @@ def _update(
         store_row(fronts, top + first + 3, d)
 
 
-@kernel
+@subroutine
 def _eliminate(
     fronts: np.ndarray,
     base: int,

@@ -4,7 +4,7 @@ import numpy as np
 import scipy
 
 from .connectivity import Lists
-from .jit import kernel, read_only
+from .jit import kernel, read_only, subroutine
 from .measures import lengths
 from .vectors import Vector, dot, minus, vector
 
@@ -103,7 +103,7 @@ def _walk(
                         pivots = (a, b, c) if on_far_edge else (-1, -1, -1)
 
 
-@kernel
+@subroutine
 def _on_triangle(point: Vector, a: Vector, b: Vector, c: Vector) -> Vector:
     """The squared distance to triangle abc, and the closest point's weights on b and c."""
     to_b, to_c, to_point = minus(b, a), minus(c, a), minus(point, a)
@@ -122,6 +122,6 @@ def _on_triangle(point: Vector, a: Vector, b: Vector, c: Vector) -> Vector:
     return best
 
 
-@kernel
+@subroutine
 def _clamped(part: float, whole: float) -> float:
     return 0.0 if part <= 0 else 1.0 if part >= whole else part / whole

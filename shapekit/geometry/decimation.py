@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .connectivity import faces_around, half_edges, pair_half_edges
-from .jit import kernel
+from .jit import kernel, subroutine
 from .measures import area_vectors, lengths, normalised
 from .ordering import spatial_order
 from .vectors import Vector, cross, dot, minus, vector
@@ -107,7 +107,7 @@ def _add_planes(
                 q[i, entry] += weights[cell] * terms[entry]
 
 
-@kernel
+@subroutine
 def _cost(points: np.ndarray, q: np.ndarray, vertex: int, goal: int) -> float:
     x, y, z, total = points[goal, 0], points[goal, 1], points[goal, 2], 0.0
     for i in (vertex, goal):
@@ -178,7 +178,7 @@ def _collapse(
     return goals
 
 
-@kernel
+@subroutine
 def _is_safe(
     points: np.ndarray,
     faces: np.ndarray,
@@ -224,7 +224,7 @@ def _is_safe(
     return common == shared and others - shared >= 2 * shared - 1
 
 
-@kernel
+@subroutine
 def _shaped_normal(a: Vector, b: Vector, c: Vector) -> Vector:
     """A triangle's normal, of length 1 if it is equilateral and 0 if it is flat."""
     u, v = minus(b, a), minus(c, a)

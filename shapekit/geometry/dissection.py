@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import scipy.sparse
 
-from .jit import kernel
+from .jit import kernel, subroutine
 
 LEAF = 12  # vertices that are not worth cutting further
 PANEL = 4  # pivots that are eliminated together
@@ -100,7 +100,7 @@ def _cut(
     return cuts
 
 
-@kernel
+@subroutine
 def _search(
     starts: np.ndarray,
     heads: np.ndarray,

@@ -6,7 +6,7 @@ import numpy as np
 
 from . import measures
 from .connectivity import Lists
-from .jit import kernel
+from .jit import kernel, subroutine
 
 
 def geodesic_distances(
@@ -110,7 +110,7 @@ def _march(
                     heapq.heappush(front, (reached, goal))
 
 
-@kernel
+@subroutine
 def _across(to_a: float, to_b: float, ab: float, ac: float, bc: float) -> float:
     """The distance to corner c by a straight line through edge ab; infinite if it misses."""
     source_x, c_x = (to_a**2 - to_b**2 + ab**2) / (2 * ab), (ac**2 - bc**2 + ab**2) / (2 * ab)

@@ -11,12 +11,14 @@ import numpy as np
 from numba.core import event
 from numba.core.caching import FunctionCache
 from numba.core.runtime import rtsys
+from numba.extending import register_jitable
 
 from ..cache import frozen
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 COMPILING = "compiling for this machine, which takes some seconds on a feature's first use"
+_ARITHMETIC = {"fastmath": {"reassoc", "contract", "nsz", "arcp"}, "error_model": "numpy"}
 
 
 class _ForgivingCache(FunctionCache):
@@ -56,12 +58,15 @@ event.register("numba:compile", _Notice())
 
 def kernel(function: Function) -> Function:
     """Compile with numba: cached on disk, free of the GIL, and still aware of inf and NaN."""
-    safe_fast_math = {"reassoc", "contract", "nsz", "arcp"}
-    options = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
-    compiled = numba.njit(fastmath=safe_fast_math, **options)(function)
+    compiled = numba.njit(nogil=True, no_cfunc_wrapper=True, **_ARITHMETIC)(function)
     with suppress(RuntimeError):  # neither the package's folder nor the user's can be written
         compiled._cache = _ForgivingCache(function)
     return compiled
+
+
+def subroutine(function: Function) -> Function:
+    """For what only kernels call. It compiles sooner, since it needs no way in from Python."""
+    return register_jitable(**_ARITHMETIC)(function)
 
 
 def read_only(*arrays: np.ndarray) -> list[np.ndarray]:

@@ -8,7 +8,7 @@ import numpy as np
 import scipy.sparse
 
 from .connectivity import group_half_edges, half_edges
-from .jit import kernel
+from .jit import kernel, subroutine
 from .measures import lengths
 
 MOLLIFY = 1e-5  # of the mean edge: the least by which two sides of a triangle exceed the third
@@ -86,12 +86,12 @@ def _flip_and_weigh(
     return weights, areas
 
 
-@kernel
+@subroutine
 def _next(half_edge: int) -> int:
     return half_edge + 1 if half_edge % 3 < 2 else half_edge - 2
 
 
-@kernel
+@subroutine
 def _swap(tails: np.ndarray, sides: np.ndarray, twins: np.ndarray, i: int, j: int) -> None:
     tails[i], tails[j], sides[i], sides[j] = tails[j], tails[i], sides[j], sides[i]
     if twins[i] != j:
@@ -99,7 +99,7 @@ def _swap(tails: np.ndarray, sides: np.ndarray, twins: np.ndarray, i: int, j: in
         twins[twins[i]], twins[twins[j]] = i, j
 
 
-@kernel
+@subroutine
 def _weigh(sides: np.ndarray, face: int, weights: np.ndarray, areas: np.ndarray) -> None:
     """A half-edge weighs half the cotangent of the angle opposite it."""
     a, b, c = sides[3 * face], sides[3 * face + 1], sides[3 * face + 2]

@@ -3,7 +3,7 @@
 import numpy as np
 
 from .connectivity import Lists
-from .jit import kernel
+from .jit import kernel, subroutine
 from .measures import lengths
 
 _BLOCK = 2**18  # distances held at once
@@ -79,7 +79,7 @@ def _walk(
         found[i] = best
 
 
-@kernel
+@subroutine
 def _gap(queries: np.ndarray, i: int, items: np.ndarray, j: int) -> float:
     total = np.float32(0)
     for axis in range(queries.shape[1]):

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from .connectivity import distinct_rows, faces_around
-from .jit import kernel
+from .jit import kernel, subroutine
 from .measures import lengths, tangent_frames
 from .vectors import dot, minus, vector
 
@@ -100,7 +100,7 @@ def _fit_in(
         chosen[face] = is_free
 
 
-@kernel
+@subroutine
 def _angle(
     points: np.ndarray, xs: np.ndarray, ys: np.ndarray, faces: np.ndarray, face: int, i: int
 ) -> tuple[float, float]:

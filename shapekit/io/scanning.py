@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..geometry.jit import kernel
+from ..geometry.jit import kernel, subroutine
 
 # A whole number and a power of ten that are both exact give a correctly rounded quotient.
 _POWERS, _MOST = np.array([float(10**power) for power in range(23)]), 2**53
@@ -44,12 +44,12 @@ def _scan(text: np.ndarray, values: np.ndarray, counts: np.ndarray) -> int:
     return lines
 
 
-@kernel
+@subroutine
 def _sign(text: np.ndarray, at: int) -> tuple[int, int]:
     return -1 if text[at] == _MINUS else 1, at + (text[at] == _MINUS or text[at] == _PLUS)
 
 
-@kernel
+@subroutine
 def _digits(text: np.ndarray, at: int, number: int) -> tuple[int, int]:
     """`number` with the digits from `at` written after it, and where they end."""
     while _ZERO <= text[np.uint64(at)] <= _ZERO + 9:

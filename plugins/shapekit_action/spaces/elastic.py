@@ -3,7 +3,7 @@
 import numba
 import numpy as np
 
-from shapekit.geometry import kernel
+from shapekit.geometry import kernel, subroutine
 
 LANES = 64  # pairs that share vector instructions
 MOVES = np.array([(1, 1), (1, 2), (2, 1), (1, 3), (3, 1), (2, 3), (3, 2)])
@@ -102,7 +102,7 @@ def _arrivals(scores: np.ndarray, products: np.ndarray, i: int, at: int, lane: i
     )
 
 
-@kernel
+@subroutine
 def _trace(scores: np.ndarray, products: np.ndarray, lane: int, warp: np.ndarray) -> None:
     i = j = len(warp) - 1
     warp[0] = 0

@@ -17,7 +17,7 @@ BEYOND = 0.45  # the misfit of a point past the target's rim, which is neither g
 DAMPING = 1.0
 
 
-@geometry.kernel
+@geometry.subroutine
 def fit(pose: np.ndarray, patch: np.ndarray, radius: float, surface: Surface, steps: int) -> float:
     """Improve the pose in place, and return the misfit, from 0 to 1."""
     points, normals, turning, on_rim, grids, corner, cell = surface
@@ -62,13 +62,13 @@ def fit(pose: np.ndarray, patch: np.ndarray, radius: float, surface: Surface, st
     return misfit / len(patch)
 
 
-@geometry.kernel
+@geometry.subroutine
 def turned(pose: np.ndarray, v: Vector, factor: float) -> Vector:
     a, b, c = vector(pose, 0), vector(pose, 1), vector(pose, 2)
     return factor * dot(a, v), factor * dot(b, v), factor * dot(c, v)
 
 
-@geometry.kernel
+@geometry.subroutine
 def _derivatives(row: np.ndarray, arm: Vector, slope: Vector, size: float, value: float) -> None:
     """Of a function with this slope, by a turn, a shift and a growth; and then its value."""
     row[0], row[1], row[2] = cross(arm, slope)
@@ -76,7 +76,7 @@ def _derivatives(row: np.ndarray, arm: Vector, slope: Vector, size: float, value
     row[6], row[7] = dot(arm, slope), value
 
 
-@geometry.kernel
+@geometry.subroutine
 def _add(system: np.ndarray, row: np.ndarray, weight: float) -> None:
     for a in range(7):
         factor = weight * row[a]
@@ -84,7 +84,7 @@ def _add(system: np.ndarray, row: np.ndarray, weight: float) -> None:
             system[a, b] += factor * row[b]
 
 
-@geometry.kernel
+@geometry.subroutine
 def _solved(system: np.ndarray, damping: float, out: np.ndarray) -> np.ndarray:
     """The damped Gauss-Newton step, by elimination."""
     for a in range(7):
@@ -99,7 +99,7 @@ def _solved(system: np.ndarray, damping: float, out: np.ndarray) -> np.ndarray:
     return out
 
 
-@geometry.kernel
+@geometry.subroutine
 def _move(pose: np.ndarray, step: np.ndarray, size: float) -> None:
     half = step[0] / 2, step[1] / 2, step[2] / 2
     factor, growth = 2 / (1 + dot(half, half)), np.exp(step[6])

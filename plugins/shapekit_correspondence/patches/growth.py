@@ -64,7 +64,7 @@ def grow(
     return poses, costs
 
 
-@geometry.kernel
+@geometry.subroutine
 def _cost(
     pose: np.ndarray, patch: np.ndarray, radius: float, surface: Surface, priors: np.ndarray
 ) -> float:
@@ -74,7 +74,7 @@ def _cost(
     return np.log(misfit + FLOOR) + priors[under]
 
 
-@geometry.kernel
+@geometry.subroutine
 def _has_room(taken: np.ndarray, count: int, pose: np.ndarray, radius: float) -> bool:
     if count == len(taken):
         return False

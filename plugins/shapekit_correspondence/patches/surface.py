@@ -40,7 +40,7 @@ def smooth_normals(proxy: maps.Proxy) -> np.ndarray:
     return geometry.normalised(proxy.blur(proxy.shape.normals, 1e-5)).astype(float)
 
 
-@geometry.kernel
+@geometry.subroutine
 def partner(
     grids: np.ndarray, corner: np.ndarray, cell: float, point: Vector, normal: Vector
 ) -> int:
