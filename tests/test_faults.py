@@ -100,7 +100,7 @@ for scale in [1, 2, 4] * 10:
 
 
 def test_kernels_run_when_their_cache_is_damaged_or_has_no_place(tmp_path):
-    code = "from shapekit.geometry.vectors import dot; print(dot((1, 2, 3), (1, 2, 3)))"
+    code = "from shapekit.io.scanning import scan_numbers; print(int(scan_numbers(b'14')[0][0]))"
     place = {
         "NUMBA_CACHE_DIR": str(tmp_path),
         "NUMBA_CACHE_LOCATOR_CLASSES": "UserProvidedCacheLocator",

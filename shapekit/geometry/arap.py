@@ -57,9 +57,9 @@ def _covariances(
             x = y = z = 0.0
             for at in range(starts[i], starts[i + 1]):
                 step = points[i, row] - points[heads[at], row]
-                x = x + step * spokes[at, 0]
-                y = y + step * spokes[at, 1]
-                z = z + step * spokes[at, 2]
+                x += step * spokes[at, 0]
+                y += step * spokes[at, 1]
+                z += step * spokes[at, 2]
             out[i, 3 * row], out[i, 3 * row + 1], out[i, 3 * row + 2] = x, y, z
 
 

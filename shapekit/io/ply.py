@@ -95,7 +95,7 @@ def _read_text(elements: list[_Element], body: bytes) -> dict[str, Columns]:
     for element in elements:
         what = f"{element.name} entries"
         rows = all_rows.section(first, element.count, what)
-        first = first + element.count
+        first += element.count
         columns = tables.setdefault(element.name, {})
         skip = np.zeros(element.count, int)
         for name, _, size_type in element.properties:
@@ -124,8 +124,8 @@ def _read_binary(elements: list[_Element], body: bytes) -> dict[str, Columns]:
                     sizes = rows[f"{name} sizes"]
                     rows = rows[: (sizes != sizes[0]).argmax() or None]
             batches.append(rows)
-            left = left - len(rows)
-            offset = offset + rows.nbytes
+            left -= len(rows)
+            offset += rows.nbytes
             window = 4 * len(rows)
         tables[element.name] = {
             name: np.concatenate([rows[name].ravel() for rows in batches])
@@ -216,9 +216,8 @@ def _interleave(properties: list[tuple[np.ndarray, str, Any]], count: int) -> by
     arrays = [
         values.astype(f"<{_TYPES[kind]}", order="C").ravel() for values, kind, _ in properties
     ]
-    if count and not any(
-        np.ptp(taken) for _, _, taken in properties
-    ):  # the usual case, and quicker
+    # Rows of one width are the usual case, and quicker.
+    if count and not any(np.ptp(taken) for _, _, taken in properties):
         return np.hstack([array.view(np.uint8).reshape(count, -1) for array in arrays]).tobytes()
     widths = np.array(
         [np.full(count, p[2]) * a.itemsize for p, a in zip(properties, arrays, strict=True)]

@@ -47,7 +47,7 @@ def kind_and_order(found: maps.ProxyMap) -> tuple[str, int]:
     # Errors add up over the powers, but never to half of one step.
     while order <= MOST_ORDER and _apart(power) > min(SAME * order**0.5, step / 2):
         power = replace(composed(power, found), overlap=found.overlap)
-        order = order + 1
+        order += 1
     order %= MOST_ORDER + 1
     if not found.mirrored:
         return "rotation", order

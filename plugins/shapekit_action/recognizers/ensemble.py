@@ -32,7 +32,7 @@ class Ensemble(Estimator):
             random = np.random.default_rng(0)
             copies += [_varied(path, random) for _ in range(COPIES) for path in paths]
             if paths[0].space.twins != tuple(sorted(paths[0].space.twins)):
-                copies = copies + list(map(_mirrored, paths))
+                copies += list(map(_mirrored, paths))
                 mirrored = len(paths)
         sizes = list(map(len, _summaries(paths[0], state)))
         rows = np.empty((len(copies), sum(sizes)), np.float32)
