@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from . import limits
-from .errors import ShapekitError
+from .errors import ShapekitError, naming
 
 PathLike = str | os.PathLike[str]
 
@@ -22,18 +22,17 @@ def reading(path: PathLike) -> Iterator[Path]:
     """Check that there is something to read, and put the file's name on any error within."""
     path = Path(path)
     try:
-        if path.is_dir():
-            raise ShapekitError("this is a folder; give a file in it")
-        if path.stat().st_size == 0 and path.is_file():
-            raise ShapekitError("the file is empty; save or copy it again")
-        if (size := path.stat().st_size) > limits.FILE_BYTES:
-            raise ShapekitError(
-                f"it has {size / 1e9:.1f} GB, and the limit is {limits.FILE_BYTES / 1e9:g} GB; "
-                "simplify it, or save it in a binary format"
-            )
-        yield path
-    except ShapekitError as error:
-        raise ShapekitError(f"{path}: {error}") from error
+        with naming(path):
+            if path.is_dir():
+                raise ShapekitError("this is a folder; give a file in it")
+            if path.stat().st_size == 0 and path.is_file():
+                raise ShapekitError("the file is empty; save or copy it again")
+            if (size := path.stat().st_size) > limits.FILE_BYTES:
+                raise ShapekitError(
+                    f"it has {size / 1e9:.1f} GB, and the limit is {limits.FILE_BYTES / 1e9:g} GB; "
+                    "simplify it, or save it in a binary format"
+                )
+            yield path
     except FileNotFoundError as error:
         raise ShapekitError(f"{error.filename or path}: no such file; check the path") from error
     except OSError as error:

@@ -120,7 +120,8 @@ def test_silhouettes_are_recognised(run, name):
     clips = [masks(label, seed) for seed, label in enumerate(labels)]
     model = action.ActionModel(name, calibrate=False).fit(clips[::2], labels[::2])
     model.save("m")
-    assert action.load_action_model("m").score(clips[1::2], labels[1::2]) > 0.8
+    score = action.load_action_model("m").score(clips[1::2], labels[1::2])
+    assert score > 0.8 if name == "moving-pose" else score == 1
     if name.startswith("shape"):
         run("action", "shapes", "m", "-o", "shapes.png")
         assert Image.open("shapes.png").height > 200

@@ -174,9 +174,8 @@ class ActionModel:
         says = fit_says(scores[:, kept], truth[kept])
         weighted = says[:, None, None] * scores
         self.says_ = dict(zip(kinds, says.tolist(), strict=True))
-        for name, each in (
-            *zip(kinds, weighted, strict=True),
-            ("+".join(kinds), weighted.sum(axis=0)),
-        ):
+        fused = weighted.sum(axis=0)
+        held_out = dict(zip(kinds, weighted, strict=True)) | {"+".join(kinds): fused}
+        for name, each in held_out.items():
             self.sharpness_[name] = fit_sharpness(each[kept], truth[kept])[0]
-        self.accuracy_ = float(np.mean(weighted.sum(axis=0).argmax(axis=1) == truth))
+        self.accuracy_ = float(np.mean(fused.argmax(axis=1) == truth))

@@ -10,11 +10,12 @@ import numpy as np
 from ..errors import ShapekitError
 from ..files import PathLike, check_output, writing
 from ..shape import Shape
+from . import picture
 from .palette import Legend
 from .posing import posed
 
 SUFFIXES = ".png", ".pdf", ".svg", ".jpg"
-PLAIN = (199, 204, 214)
+PLAIN = tuple(round(255 * share) for share in picture.PLAIN)
 DPI = 200
 
 

@@ -9,7 +9,7 @@ import typer
 
 import shapekit
 import shapekit_action
-from shapekit.cli.common import Json, Settings, flag, option, output_option, progress, report
+from shapekit.cli.common import Json, Settings, flag, option, output_option, progress, report, wrote
 from shapekit.files import check_output
 
 Recognizer = Annotated[str, option("NAME", "auto, lie-group, shape-dtw, st-gcn...")]
@@ -76,7 +76,7 @@ def evaluate(
     )
     if output:
         plot_confusion(result, f"{options.name}, {result.protocol}", output)
-        lines.append(f"Wrote {output}.")
+    lines += wrote(output)
     facts = {"recognizer": options.name, "tests": tested, "classes": result.classes.tolist()}
     for name in ("protocol", "accuracy", "balanced_accuracy", "recalls", "mistakes", "seconds"):
         facts[name] = getattr(result, name)

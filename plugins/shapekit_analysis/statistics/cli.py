@@ -16,6 +16,7 @@ from shapekit.cli.common import (
     output_option,
     progress,
     report,
+    wrote,
 )
 from shapekit.files import check_output, output_folder
 
@@ -125,7 +126,7 @@ def interpolate(
             shapekit.save(path(number / (frames - 1)), file)
         if plot:
             path.plot(plot)
-    lines = [f"Wrote {frames} frames in {output}."] * bool(output) + [f"Wrote {plot}."] * bool(plot)
+    lines = [f"Wrote {frames} frames in {output}."] * bool(output) + wrote(plot)
     report(as_json, {"frames": files, "plot": plot}, lines)
     if view:
         path.show()
